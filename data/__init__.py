@@ -1,0 +1,1 @@
+"""The digits, shipped as `ex4py.data`."""

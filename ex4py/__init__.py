@@ -1,0 +1,35 @@
+"""Exercise 4 of Andrew Ng's Machine Learning course, with the numbers that Octave gives."""
+
+from ex4py.conjugate_gradient import minimize_fmincg
+from ex4py.course.cost import nnCostFunction, predict, sigmoid, sigmoidGradient
+from ex4py.course.display import displayData
+from ex4py.course.gradient_check import checkNNGradients, computeNumericalGradient
+from ex4py.course.one_vs_all import lrCostFunction, oneVsAll, predictOneVsAll
+from ex4py.course.optimize import fmincg, optimset
+from ex4py.course.weights import debugInitializeWeights, randInitializeWeights, reroll, unroll
+from ex4py.digits import load_digits
+from ex4py.network import Network
+from ex4py.parameters import octave_rng
+
+__all__ = [
+    "Network",
+    "checkNNGradients",
+    "computeNumericalGradient",
+    "debugInitializeWeights",
+    "displayData",
+    "fmincg",
+    "load_digits",
+    "lrCostFunction",
+    "minimize_fmincg",
+    "nnCostFunction",
+    "octave_rng",
+    "oneVsAll",
+    "optimset",
+    "predict",
+    "predictOneVsAll",
+    "randInitializeWeights",
+    "reroll",
+    "sigmoid",
+    "sigmoidGradient",
+    "unroll",
+]

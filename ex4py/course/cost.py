@@ -1,0 +1,79 @@
+"""What the exercise asks for: the sigmoid, the cost with its gradient, and predictions."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ex4py import arguments, backprop, parameters
+from ex4py.network import Network
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def sigmoid(z: ArrayLike) -> Any:
+    """g(z) = 1 / (1 + e^-z), element by element, in the shape of z."""
+    return _elementwise(backprop.logistic, z)
+
+
+def sigmoidGradient(z: ArrayLike) -> Any:
+    """g'(z) = g(z) (1 - g(z)), element by element, in the shape of z."""
+    # g' is even, and on the negative side 1 - g(z) loses no digits.
+    return _elementwise(lambda z: backprop.logistic_slope(backprop.logistic(-abs(z))), z)
+
+
+@backprop.quietly
+def _elementwise(function: backprop.Elementwise, z: ArrayLike) -> Any:
+    array = arguments.floats(z, "z")
+    result = function(np.atleast_1d(array)).reshape(array.shape)
+    # Code that is written for np.matrix relies on `*` staying the matrix product.
+    return result.view(np.matrix) if isinstance(z, np.matrix) else result[()]
+
+
+def nnCostFunction(
+    nn_params: ArrayLike,
+    input_layer_size: ArrayLike,
+    hidden_layer_size: ArrayLike,
+    num_labels: ArrayLike,
+    X: ArrayLike,
+    y: ArrayLike,
+    lambda_: ArrayLike,
+) -> tuple[float, np.ndarray]:
+    """Return the regularised cost J and its gradient, in the shape of `nn_params`.
+
+    `nn_params` is `unroll(Theta1, Theta2, ...)`. `hidden_layer_size` is a number or a list of
+    them. X is (m, input_layer_size). y holds m labels in 1..num_labels, or is one-hot; with
+    `num_labels=1` it holds 0 and 1.
+    """
+    sizes = [
+        arguments.whole(input_layer_size, "input_layer_size"),
+        *arguments.sizes(hidden_layer_size, "hidden_layer_size"),
+        arguments.whole(num_labels, "num_labels"),
+    ]
+    params = arguments.params(nn_params, sizes)
+    X = arguments.examples(X, sizes[0])
+    Y = arguments.targets(y, len(X), sizes[-1])
+    lambda_ = arguments.scalar(lambda_, "lambda_")
+    if not np.isfinite(params).all():
+        return math.nan, np.full(params.shape, math.nan)
+
+    J, grad = backprop.cost_and_gradient(parameters.split(params.ravel(), sizes), X, Y, lambda_)
+    if not np.isfinite(grad).all():
+        arguments.require_finite(X)
+    return J, grad.reshape(params.shape)
+
+
+def predict(*Thetas_and_X: ArrayLike, **named: ArrayLike) -> np.ndarray:
+    """`predict(Theta1, ..., ThetaL, X)`: the label in 1..K of each row of X, shape (m,).
+
+    A tie goes to the first label. With one output unit, the label is 1 from 0.5 up and else 0.
+    """
+    given = len(Thetas_and_X)
+    expected = [*(f"Theta{k}" for k in range(given + 1, given + len(named))), "X"][: len(named)]
+    if given + len(named) < 2 or named.keys() != set(expected):
+        raise TypeError("Call predict(Theta1, Theta2, X), with one Theta for each layer.")
+    *Thetas, X = (*Thetas_and_X, *(named[name] for name in expected))
+    return Network(Thetas).predict(X)

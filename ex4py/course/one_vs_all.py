@@ -1,0 +1,53 @@
+"""Exercise 3: logistic regression, which is a network with no hidden layer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ex4py import arguments, backprop
+from ex4py.course.cost import nnCostFunction, predict
+from ex4py.course.optimize import fmincg
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def lrCostFunction(
+    theta: ArrayLike, X: ArrayLike, y: ArrayLike, lambda_: ArrayLike
+) -> tuple[float, np.ndarray]:
+    """Return the regularised logistic cost and its gradient, in the shape of theta.
+
+    theta has n + 1 values, X is (m, n + 1) with its column of ones, and y holds 0 and 1.
+    """
+    theta, X = arguments.floats(theta, "theta"), arguments.numbers(X, "X")
+    if X.ndim == 2 and X.shape[1] == theta.size - 1:
+        raise ValueError(
+            f"theta has {theta.size} values but X has {X.shape[1]} columns. "
+            "lrCostFunction needs X with its column of ones: np.c_[np.ones(len(X)), X]."
+        )
+    # Octave uses X's first column whatever it holds. So treat it as an input, with a bias of zero,
+    # and then take its weight back out of the penalty.
+    X, lambda_ = arguments.examples(X, theta.size), arguments.scalar(lambda_, "lambda_")
+    J, grad = nnCostFunction(np.append(0.0, theta), theta.size, [], 1, X, y, 0)
+    with np.errstate(all="ignore"):
+        penalty, pull = backprop.penalty([theta.reshape(1, -1)], lambda_ / len(X))
+    return J + float(penalty), (grad[1:] + pull).reshape(theta.shape)
+
+
+def oneVsAll(X: ArrayLike, y: ArrayLike, num_labels: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
+    """Train one classifier for each label, by 50 iterations of `fmincg` from zeros.
+
+    X is (m, n), without ones. Row k - 1 of the result, (num_labels, n + 1), recognises label k.
+    """
+    X = arguments.examples(X).astype(float, copy=False)
+    n = X.shape[1]
+    start, options = np.zeros(n + 1), {"MaxIter": 50, "Display": "off"}
+    Y = arguments.targets(y, len(X), arguments.whole(num_labels, "num_labels"))
+    return np.array([fmincg(nnCostFunction, start, options, n, [], 1, X, y, lambda_)[0] for y in Y])
+
+
+def predictOneVsAll(all_theta: ArrayLike, X: ArrayLike) -> np.ndarray:
+    """The label in 1..K whose classifier is surest of each row of X, shape (m,)."""
+    return predict(all_theta, X)

@@ -1,0 +1,67 @@
+"""Weights: unrolled into one vector, rolled back into matrices, and drawn at random."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+COURSE_SIZES = (400, 25, 10)
+COURSE_EPSILON = 0.12
+
+
+def count(sizes: Sequence[int]) -> int:
+    """The number of weights, biases included, in a network with these layer sizes."""
+    return sum(units_out * (1 + units_in) for units_in, units_out in pairwise(sizes))
+
+
+def layer_sizes(thetas: Sequence[np.ndarray]) -> tuple[int, ...]:
+    """The number of units in each layer, inputs first, without the bias units."""
+    return (thetas[0].shape[1] - 1, *(len(theta) for theta in thetas))
+
+
+def flatten(thetas: Sequence[np.ndarray]) -> np.ndarray:
+    """The matrices one after another, each column by column: `[Theta1(:); Theta2(:)]`."""
+    return np.concatenate([theta.ravel("F") for theta in thetas])
+
+
+def split(params: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
+    """Undo `flatten`. Each matrix is a view of `params`, (units out, 1 + units in)."""
+    thetas, start = [], 0
+    for units_in, units_out in pairwise(sizes):
+        stop = start + units_out * (1 + units_in)
+        thetas.append(params[start:stop].reshape(1 + units_in, units_out).T)
+        start = stop
+    return thetas
+
+
+def octave_rng(seed: int) -> np.random.RandomState:
+    """A generator that draws what Octave's `rand` draws after `rand('state', seed)`."""
+    if not (isinstance(seed, int | float | np.number) and 0 <= seed < 2**32 and seed % 1 == 0):
+        raise ValueError(f"The seed must be a whole number from 0 to 2**32 - 1, not {seed!r}.")
+    return np.random.RandomState([int(seed)])  # without the list, it is another stream
+
+
+def generator(rng: Any) -> Any:
+    """What an `rng` argument stands for: NumPy's global generator, a seed's, or itself."""
+    if rng is None:
+        return np.random
+    return rng if hasattr(rng, "permutation") else octave_rng(rng)
+
+
+def random_theta(units_in: int, units_out: int, epsilon: float, rng: Any) -> np.ndarray:
+    """Uniform weights in ±epsilon, (units_out, 1 + units_in), drawn column by column."""
+    return rng.random((1 + units_in, units_out)).T * 2 * epsilon - epsilon
+
+
+def random_thetas(sizes: Sequence[int], rng: Any) -> list[np.ndarray]:
+    """Starting weights: the exercise's ε for its own network, else √6 / √(units in + units out)."""
+    thetas = []
+    for units_in, units_out in pairwise(sizes):
+        epsilon = (6 / (units_in + units_out)) ** 0.5
+        if tuple(sizes) == COURSE_SIZES:
+            epsilon = COURSE_EPSILON
+        thetas.append(random_theta(units_in, units_out, epsilon, rng))
+    return thetas

@@ -1,0 +1,1 @@
+"""The exercise in plain Octave, shipped as `ex4py.reference_octave`."""

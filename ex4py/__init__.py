@@ -10,6 +10,7 @@ from ex4py.course.weights import debugInitializeWeights, randInitializeWeights, 
 from ex4py.digits import load_digits
 from ex4py.network import Network
 from ex4py.parameters import octave_rng
+from ex4py.training import train
 
 __all__ = [
     "Network",
@@ -31,5 +32,6 @@ __all__ = [
     "reroll",
     "sigmoid",
     "sigmoidGradient",
+    "train",
     "unroll",
 ]

@@ -1,0 +1,127 @@
+"""The methods that `train` offers, and the record of a run that they all write to."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ex4py import arguments, backprop, descent, parameters
+from ex4py.blocks import one_blas_thread
+from ex4py.conjugate_gradient import minimize_fmincg
+from ex4py.progress import progress_bar
+
+MAX_DENSE_WEIGHTS = 2000  # BFGS and SLSQP keep a square matrix of this side
+
+
+class Run:
+    """One training run: its objective, its latest and its best parameters, and its costs."""
+
+    def __init__(
+        self,
+        thetas: backprop.Layers,
+        X: np.ndarray,
+        Y: np.ndarray,
+        lambda_: float,
+        loss: backprop.Loss,
+        progress: bool | None,
+    ) -> None:
+        self.X, self.Y, self.lambda_, self.loss, self.progress = X, Y, lambda_, loss, progress
+        self.sizes = parameters.layer_sizes(thetas)
+        self.params = self.best = parameters.flatten(thetas)
+        self.first_cost = self.best_cost = self.cost(self.params)
+        self.history: list[float] = []
+
+    def cost(self, params: np.ndarray) -> float:
+        thetas = parameters.split(params, self.sizes)
+        return backprop.cost(thetas, self.X, self.Y, self.lambda_, self.loss)
+
+    def objective(self, params: np.ndarray, rows: Any = slice(None)) -> tuple[float, np.ndarray]:
+        """The cost and gradient on some rows, which bear their share of the penalty."""
+        thetas, X = parameters.split(params, self.sizes), self.X[rows]
+        share = self.lambda_ * (len(X) / len(self.X))
+        return backprop.cost_and_gradient(thetas, X, self.Y[:, rows], share, self.loss)
+
+    def record(self, params: np.ndarray, cost: float, show: Callable[[int, float], None]) -> None:
+        self.params = params.copy()
+        if cost < self.best_cost:
+            self.best, self.best_cost = self.params, cost
+        self.history.append(cost)
+        show(len(self.history), cost)
+
+    def diverged(self) -> bool:
+        """Did the run end worse than it began, or jam with every output at 0 or 1, and wrong?"""
+        last = self.history[-1] if self.history else self.first_cost
+        if not last <= self.first_cost * (1 + 1e-12):
+            return True
+        # The quadratic cost is bounded, so only this test can catch it.
+        if self.loss is not backprop.quadratic or last < self.Y.var(axis=1).sum() / 2:
+            return False
+        H = backprop.outputs(parameters.split(self.params, self.sizes), self.X)
+        return bool(backprop.logistic_slope(H).mean() < 1e-3)
+
+
+def minimize(run: Run, method: Any, max_iter: int | None) -> None:
+    """Let `scipy.optimize.minimize` work on all the examples at once."""
+    from scipy import optimize
+
+    iterations = 50 if max_iter is None else max_iter
+    if method in ("BFGS", "SLSQP") and run.params.size > MAX_DENSE_WEIGHTS:
+        raise ValueError(
+            f"{method} is too slow past {MAX_DENSE_WEIGHTS} weights, and this network has "
+            f"{run.params.size}. Use the method L-BFGS-B."
+        )
+
+    def record(intermediate_result: Any) -> None:
+        if isinstance(intermediate_result, np.ndarray):  # TNC passes x alone
+            run.record(intermediate_result, run.cost(intermediate_result), show)
+        else:
+            run.record(intermediate_result.x, float(intermediate_result.fun), show)
+        if len(run.history) >= iterations:
+            raise StopIteration
+
+    # TNC has no limit on iterations, so `record` ends it.
+    limit: Any = {"maxfun": 100 * iterations} if method == "TNC" else {"maxiter": iterations}
+    # SciPy has a BLAS of its own, whose threads would spin while ours work.
+    with progress_bar(iterations, run.progress) as show, one_blas_thread(), suppress(StopIteration):
+        optimize.minimize(
+            run.objective, run.params, jac=True, method=method, callback=record, options=limit
+        )
+
+
+@backprop.quietly
+def descend(
+    run: Run, method: str, max_iter: int | None, rate: Any, batch_size: Any, rng: Any
+) -> None:
+    """Take a step after each batch of examples."""
+    rule, usual_batch, fewest_passes, fewest_steps = DESCENTS[method]
+    batch_size = arguments.whole(usual_batch if batch_size is None else batch_size, "batch_size")
+    batches = math.ceil(len(run.X) / batch_size)
+    iterations = max_iter or max(fewest_passes, math.ceil(fewest_steps / batches))
+    steps = iterations * batches
+    if rate is None and method == "sgd":
+        rate = 3.0 if run.loss is backprop.quadratic else 1.0  # the quadratic δ is the smaller
+    elif rate is None:
+        # Adam moves every weight by about the rate, so long runs and wide layers need less.
+        rate = 0.12 * min(1, (240 / steps) ** 0.5) * min(1, 25 / max(run.sizes[1:])) ** 0.5
+
+    def gradient(params: np.ndarray, rows: Any) -> np.ndarray:
+        return run.objective(params, rows)[1]
+
+    step = rule(arguments.scalar(rate, "learning_rate"), steps)
+    passes = descent.passes(gradient, run.params, step, len(run.X), batch_size, rng)
+    with progress_bar(iterations, run.progress) as show, one_blas_thread():
+        for params in islice(passes, iterations):
+            run.record(params, run.cost(params), show)
+            if not math.isfinite(run.history[-1]):
+                break
+
+
+MINIMIZERS = {
+    "fmincg": minimize_fmincg,
+    **{name.lower(): name for name in ("CG", "L-BFGS-B", "TNC", "Newton-CG", "BFGS", "SLSQP")},
+}
+# The rule; then the default batch size, and the fewest passes and steps that a default run takes.
+DESCENTS = {"sgd": (descent.sgd, 32, 30, 3000), "adam": (descent.adam, 125, 5, 200)}

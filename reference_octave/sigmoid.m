@@ -1,0 +1,4 @@
+function g = sigmoid(z)
+  % The logistic function, element by element.
+  g = 1 ./ (1 + exp(-z));
+end

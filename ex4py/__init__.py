@@ -8,6 +8,7 @@ from ex4py.course.one_vs_all import lrCostFunction, oneVsAll, predictOneVsAll
 from ex4py.course.optimize import fmincg, optimset
 from ex4py.course.weights import debugInitializeWeights, randInitializeWeights, reroll, unroll
 from ex4py.digits import load_digits
+from ex4py.files import load, save
 from ex4py.network import Network
 from ex4py.parameters import octave_rng
 from ex4py.training import train
@@ -19,6 +20,7 @@ __all__ = [
     "debugInitializeWeights",
     "displayData",
     "fmincg",
+    "load",
     "load_digits",
     "lrCostFunction",
     "minimize_fmincg",
@@ -30,6 +32,7 @@ __all__ = [
     "predictOneVsAll",
     "randInitializeWeights",
     "reroll",
+    "save",
     "sigmoid",
     "sigmoidGradient",
     "train",

@@ -101,11 +101,8 @@ def descend(
     batches = math.ceil(len(run.X) / batch_size)
     iterations = max_iter or max(fewest_passes, math.ceil(fewest_steps / batches))
     steps = iterations * batches
-    if rate is None and method == "sgd":
-        rate = 3.0 if run.loss is backprop.quadratic else 1.0  # the quadratic δ is the smaller
-    elif rate is None:
-        # Adam moves every weight by about the rate, so long runs and wide layers need less.
-        rate = 0.12 * min(1, (240 / steps) ** 0.5) * min(1, 25 / max(run.sizes[1:])) ** 0.5
+    if rate is None:
+        rate = _usual_rate(run, method, steps)
 
     def gradient(params: np.ndarray, rows: Any) -> np.ndarray:
         return run.objective(params, rows)[1]
@@ -119,9 +116,16 @@ def descend(
                 break
 
 
+def _usual_rate(run: Run, method: str, steps: int) -> float:
+    narrowness = min(1, 25 / max(run.sizes[1:]))  # the steps of a wide layer's weights add up
+    if method == "adam":
+        return 0.12 * math.sqrt(narrowness * min(1, 240 / steps))
+    return narrowness * (3.0 if run.loss is backprop.quadratic else 1.0)  # its δ is the smaller
+
+
 MINIMIZERS = {
     "fmincg": minimize_fmincg,
     **{name.lower(): name for name in ("CG", "L-BFGS-B", "TNC", "Newton-CG", "BFGS", "SLSQP")},
 }
 # The rule; then the default batch size, and the fewest passes and steps that a default run takes.
-DESCENTS = {"sgd": (descent.sgd, 32, 30, 3000), "adam": (descent.adam, 125, 5, 200)}
+DESCENTS = {"sgd": (descent.sgd, 32, 30, 3000), "adam": (descent.adam, 125, 6, 240)}

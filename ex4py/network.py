@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ex4py import arguments, backprop, parameters
+from ex4py.files.model import read_model, write_model
 from ex4py.labels import Labels
 from ex4py.trace import Trace
 
@@ -47,6 +48,8 @@ class Network:
         if classes is None:
             classes = np.arange(1, K + 1) if K > 1 else [0, 1]
         self.classes = np.array(classes).ravel()
+        if self.classes.dtype.kind == "f" and (self.classes % 1 == 0).all():
+            self.classes = self.classes.astype(int)
         if not len(set(self.classes.tolist())) == len(self.classes) == max(K, 2):
             raise ValueError(f"{K} output unit(s) need {max(K, 2)} different classes.")
         if self.features is not None and len(self.features) != n:
@@ -133,15 +136,11 @@ class Network:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a MAT file with Theta1, Theta2, ... and the rest of the network."""
-        from ex4py.files.model import write_model
-
         write_model(path, **vars(self))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Network:
         """Read a saved network, or any file with Theta1, Theta2, ... such as `ex4weights.mat`."""
-        from ex4py.files.model import read_model
-
         fields = read_model(path)
         try:
             return cls(**fields)

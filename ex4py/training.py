@@ -116,11 +116,8 @@ def _classes(y: np.ndarray) -> np.ndarray:
             raise ValueError("y mixes text with numbers or missing values. Label every example.")
         y = np.array(y.tolist())
     classes = np.unique(y)
-    if classes.dtype.kind == "f":
-        if not np.isfinite(classes).all():
-            raise ValueError("y holds NaN or Inf. Label those examples, or remove them.")
-        if (classes == classes.round()).all():
-            classes = classes.astype(int)
+    if classes.dtype.kind == "f" and not np.isfinite(classes).all():
+        raise ValueError("y holds NaN or Inf. Label those examples, or remove them.")
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise ValueError(
             f"The labels have {len(classes)} different value(s), but a classifier needs from 2 to "

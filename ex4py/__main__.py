@@ -1,0 +1,3 @@
+from ex4py.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,87 @@
+"""The commands and their options."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ex4py",
+        description="Exercise 4 of Andrew Ng's Machine Learning course, with Octave's numbers.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str, more: str = "") -> Any:
+        description = f"{summary[0].upper()}{summary[1:]}. {more}"
+        return commands.add_parser(name, help=summary, description=description).add_argument
+
+    add = command("run", "do every step of the exercise", "It needs no input files.")
+    add("--seed", type=int, default=42, metavar="N", help="as rand('state', N) (default: 42)")
+    add("--lambda", dest="lambda_", type=float, default=1, metavar="L", help="λ (default: 1)")
+    add("--iterations", type=int, default=50, metavar="N", help="of fmincg (default: 50)")
+    add("--weights", type=Path, metavar="FILE", help="the course's (default: ./ex4weights.mat)")
+    add("--out", type=Path, default="ex4_output", metavar="DIR", help="(default: ex4_output)")
+    add("--show", action="store_true", help="open the pictures as well as saving them in DIR")
+
+    add = command(
+        "check",
+        "grade your code, and name its mistakes",
+        "This runs your functions, and is no sandbox. "
+        "Exit status: 0 correct, 1 wrong or unfinished, 2 error.",
+    )
+    add("path", type=Path, metavar="PATH", help="a .py file, a notebook, a .m file or a folder")
+    add("--strict", action="store_true", help="demand Octave's conventions")
+    add("--json", action="store_true", help="print the report as JSON")
+    _add_solution_options(add)
+
+    add = command(
+        "compare",
+        "show where two implementations, or two saved workspaces, differ",
+        "Exit status: 0 they agree, 1 they differ, 2 error.",
+    )
+    add("a", type=Path, metavar="A", help="code, as for `check`, or a saved workspace")
+    add("b", type=Path, metavar="B", nargs="?", help="the same (default: our Octave code, live)")
+    _add_solution_options(add)
+
+    add = command("start", "write a starter with empty functions", "It overwrites nothing.")
+    add("folder", type=Path, metavar="DIR", help="where to write it")
+    add("--octave", action="store_true", help="write Octave, not Python")
+
+    add = command("data", "write the digits as ex4data1.mat, for Octave")
+    add("folder", type=Path, metavar="DIR", help="where to write it")
+    add("--force", action="store_true", help="replace an existing ex4data1.mat")
+
+    add = command("train", "train a network on your own data", "Features may be on any scale.")
+    add("data", type=Path, metavar="DATA", help="a CSV or TSV, a MAT with X and y, or `digits`")
+    add("--out", type=Path, required=True, metavar="MODEL.mat", help="where to save the model")
+    add("--label", metavar="COLUMN", help="the class's name, or number from 1 (default: the last)")
+    add("--hidden", "--layers", type=_sizes, default=[25], metavar="N,N", help="(default: 25)")
+    add("--lambda", dest="lambda_", type=float, metavar="L", help="(default: min(1, rows/1000))")
+    add("--iterations", type=int, metavar="N", help="(default: 200, except for sgd and adam)")
+    add("--method", default="fmincg", help="fmincg (default), L-BFGS-B, CG, TNC, sgd, adam, ...")
+    add("--learning-rate", type=float, metavar="R", help="for sgd and adam")
+    add("--seed", type=int, default=42, metavar="N", help="for weights and split (default: 42)")
+    add("--holdout", type=float, default=0, metavar="SHARE", help="to test on, such as 0.2")
+    add("--curve", type=Path, metavar="FILE.png", help="draw the cost curve")
+    add("--confusion", type=Path, metavar="FILE.png", help="draw a confusion matrix")
+    add("--force", action="store_true", help="replace MODEL.mat even if it is not an ex4py model")
+
+    add = command("predict", "print a model's label for each example, or read a pictured digit")
+    add("model", type=Path, metavar="MODEL", help="from `ex4py train`, or ex4weights.mat")
+    add("data", type=Path, metavar="DATA", help="a table, a MAT with X, or a picture of a digit")
+    add("--label", metavar="COLUMN", help="where the true classes are, if not found unaided")
+    return parser
+
+
+def _add_solution_options(add: Any) -> None:
+    add("--cost", metavar="NAME", help="the cost function, if it has an unusual name")
+    add("--gradient", metavar="NAME", help="the gradient function, if it is a separate one")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="(default: 10)")
+
+
+def _sizes(text: str) -> list[int]:
+    sizes = text.replace(",", " ").split()
+    if not all(size.isdecimal() for size in sizes):
+        raise argparse.ArgumentTypeError("give the hidden layers' sizes, such as 25 or 30,30")
+    return [] if sizes == ["0"] else [int(size) for size in sizes]

@@ -1,0 +1,68 @@
+"""The pictures that the command line saves. They need no screen."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ex4py.course.display import displayData
+from ex4py.files.writing import replacing
+
+FORMATS = ("png", "svg", "pdf", "jpg")
+
+
+def new_axes(title: str, size: tuple[float, float], on_screen: bool = False) -> Any:
+    make: Any = Figure
+    if on_screen:
+        from matplotlib.pyplot import figure as make
+    axes = make(figsize=size, layout="constrained").add_subplot()
+    axes.set_title(title)
+    return axes
+
+
+def tiles(X: np.ndarray, title: str, on_screen: bool = False) -> Figure:
+    axes = new_axes(title, (4.5, 4.8), on_screen)
+    displayData(X, ax=axes)
+    return axes.figure
+
+
+def cost_curve(history: np.ndarray, on_screen: bool = False) -> Figure:
+    axes = new_axes("Cost during training", (6, 4.8), on_screen)
+    axes.plot(np.arange(1, len(history) + 1), history, marker="." if len(history) <= 60 else "")
+    axes.set(xlabel="Iteration", ylabel="Cost J", ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(alpha=0.3)
+    return axes.figure
+
+
+def confusion(true: np.ndarray, predicted: np.ndarray, names: Sequence[str], title: str) -> Figure:
+    """`true` and `predicted` are indices into `names`."""
+    K = len(names)
+    counts = np.bincount(true * K + predicted, minlength=K * K).reshape(K, K)
+    axes = new_axes(title, (6, 6))
+    axes.imshow(counts, cmap="Blues")
+    axes.set(xlabel="Predicted class", ylabel="True class")
+    if K <= 30:
+        slant = {"rotation": 45, "ha": "right"} if max(map(len, names)) > 3 else {}
+        axes.set_xticks(range(K), names, parse_math=False, **slant)
+        axes.set_yticks(range(K), names, parse_math=False)
+        for row, column in np.argwhere(counts):
+            count = counts[row, column]
+            colour = "white" if count > counts.max() / 2 else "black"
+            axes.text(column, row, count, ha="center", va="center", color=colour, size=min(11, 130 / K))
+    return axes.figure
+
+
+def file_format(path: Path) -> str:
+    kind = path.suffix[1:].lower()
+    if kind not in FORMATS:
+        raise ValueError(f"Cannot draw to {path}. End its name with .{', .'.join(FORMATS)}.")
+    return kind
+
+
+def write(figure: Figure, path: Path) -> None:
+    with replacing(path) as file:
+        figure.savefig(file, format=file_format(path), dpi=110)

@@ -1,0 +1,138 @@
+"""`ex4py train`: from a table or a MAT file to a model."""
+
+import warnings
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from ex4py import Network, arguments, load, methods, octave_rng, train
+from ex4py.cli.examples import read_data
+from ex4py.files import dataset
+from ex4py.files.model import VERSION_NAME
+from ex4py.files.writing import require_folder
+from ex4py.text import printable
+
+
+def main(options: Namespace) -> None:
+    _check_outputs(options)
+    data = _read(options.data, options.label)
+    if data.labels is None:
+        raise ValueError(f"{options.data} has no {options.label or 'y'}. Name the labels with --label.")
+    names, y = _number_classes(data.labels, options.data)
+    held = _hold_out(y, options.holdout, options.seed)
+    X, m = data.X, np.count_nonzero(~held)
+    print(f"{len(X)} examples, {X.shape[1]} features, {len(names)} classes", flush=True)
+
+    iterations = options.iterations
+    if iterations is None and options.method.lower() in methods.MINIMIZERS:
+        iterations = 200
+    fitted = train(
+        X[~held],
+        y[~held],
+        options.hidden,
+        # The course's λ = 1 suits its thousands of examples, but would smother a small table.
+        lambda_=min(1, m / 1000) if options.lambda_ is None else options.lambda_,
+        max_iter=iterations,
+        method=options.method,
+        learning_rate=options.learning_rate,
+        rng=options.seed,
+        scale=True,
+    )
+    whole_numbers = all(name.removeprefix("-").isdecimal() and len(name) < 16 for name in names)
+    as_numbers = whole_numbers and names == [str(int(name)) for name in names]
+    classes = np.array(names, dtype=int if as_numbers else str)
+    model = Network(fitted.thetas, classes=classes, features=data.features, history=fitted.history)
+    model.save(options.out)
+
+    predicted = np.asarray(fitted.predict(X))
+    if len(model.history):
+        print(f"Cost after {len(model.history)} iterations: {model.history[-1]:.5f}")
+    print(f"Training accuracy: {np.mean(predicted[~held] == y[~held]):.2%}")
+    if held.any():
+        print(f"Held-out accuracy: {np.mean(predicted[held] == y[held]):.2%} of {held.sum()} examples")
+    print(printable(f"Saved the {arguments.describe(model.sizes)} network in {options.out}"))
+    if options.curve or options.confusion:
+        shown = held if held.any() else ~held
+        title = "Held-out examples" if held.any() else "Training examples"
+        _draw(options, model.history, y[shown] - 1, predicted[shown] - 1, names, title)
+
+
+def _check_outputs(options: Namespace) -> None:
+    """Refuse now, not after training, what cannot be written or would destroy something."""
+    pictures = [path for path in (options.curve, options.confusion) if path]
+    paths = [options.data, options.out, *pictures]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError("DATA, --out and the pictures must be different files. Rename one.")
+    for path in paths[1:]:
+        require_folder(path)
+    for path in pictures:
+        from ex4py.cli.plots import file_format
+
+        file_format(path)
+    if options.out.exists() and not options.force:
+        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+            if isinstance(old := load(options.out), dict) and VERSION_NAME in old:
+                return
+        raise ValueError(f"{options.out} exists and is no ex4py model. Rename it, or pass --force.")
+
+
+def _read(path: Path, label: str | None) -> dataset.Dataset:
+    content = read_data(path)
+    if isinstance(content, np.ndarray):
+        raise ValueError(f"{path} is a picture. Train on a table, a MAT file or `digits`.")
+    if isinstance(content, dict):
+        return dataset.from_variables(content, path, label or "y", None)
+    return dataset.for_training(content, label)
+
+
+def _number_classes(labels: list[str], path: Path) -> tuple[list[str], np.ndarray]:
+    """The classes as they were written, sorted, and each example's place among them from 1."""
+    spellings: dict[tuple[float, str], str] = {}
+    for label in dict.fromkeys(labels):
+        first = spellings.setdefault(dataset.label_key(label), label)
+        if first != label:
+            raise ValueError(
+                f"{path} has both {first!r} and {label!r} as classes. "
+                "Spell them alike or, if they are two classes, rename one."
+            )
+    names = [spellings[key] for key in sorted(spellings)]
+    if len(names) > max(20, len(labels) / 2):
+        raise ValueError(
+            f"{path} has {len(names)} different labels in {len(labels)} rows, so they look like "
+            "measurements. Choose the column of classes with --label."
+        )
+    places = {name: k for k, name in enumerate(names, 1)}
+    return names, np.array([places[label] for label in labels])
+
+
+def _hold_out(y: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Mark that share of each class, but never all of it."""
+    if not 0 <= share < 1:
+        raise ValueError(f"--holdout is {share:g}. Give a share from 0 up to 1, such as 0.2.")
+    held, rng = np.zeros(len(y), bool), octave_rng(seed)
+    for label in np.unique(y):
+        rows = rng.permutation(np.flatnonzero(y == label))
+        held[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+    if share and not held.any():
+        raise ValueError(f"--holdout {share:g} is less than one example of each class. Raise it.")
+    return held
+
+
+def _draw(
+    options: Namespace,
+    history: np.ndarray,
+    true: np.ndarray,
+    predicted: np.ndarray,
+    names: list[str],
+    title: str,
+) -> None:
+    from ex4py.cli import plots
+
+    if options.curve:
+        plots.write(plots.cost_curve(history), options.curve)
+        print(printable(f"Saved {options.curve}"))
+    if options.confusion:
+        plots.write(plots.confusion(true, predicted, names, title), options.confusion)
+        print(printable(f"Saved {options.confusion}"))

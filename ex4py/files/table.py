@@ -1,0 +1,174 @@
+"""Tables of text, as Octave and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ex4py.files import values
+
+SEPARATORS = "\t;,|"
+NUMBER = re.compile(r"[-+−]?(?:[.,]?\d[\d.,'\s]*(?:e[-+]?\d+)?|nan?|inf)", re.IGNORECASE)
+# A number with "," as its decimal mark, and one with ".". The other mark may group thousands.
+STYLES = {
+    mark: re.compile(
+        rf"[-+]?(?:\d*|[1-9]\d{{0,2}}(?:[{group}'\s]\d{{3}})+)(?:[{mark}]\d*)?(?:e[-+]?\d+)?",
+        re.IGNORECASE,
+    )
+    for mark, group in (",.", ".,")
+}
+
+
+class Table:
+    """Cells of text, less any title, comments, empty rows and empty last columns.
+
+    `header` is None or the columns' names. `lines` has each row's line number in the file.
+    """
+
+    def __init__(self, data: bytes, path: Path) -> None:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise ValueError(
+                "it is neither a MAT file nor UTF-8 text. From a spreadsheet, save it as 'CSV UTF-8'"
+            ) from None
+        self.path, self.separator = path, _separator(text)
+        with values.parsing():
+            numbered = _split(text, self.separator)
+        widths = Counter(len(row) for _, row in numbered if any(map(NUMBER.fullmatch, row)))
+        if not widths:
+            raise ValueError("it has no rows of numbers. Save a MAT file or a table of numbers")
+        width = max(widths, key=lambda w: (widths[w], w))
+        self.header, first = _heading([row for _, row in numbered], width, self.separator)
+        self.width = len(self.header) if self.header else width
+        self.lines, self.rows = [], []
+        for line, row in numbered[first:]:
+            if row[0].startswith(("#", "%")) and (len(row) != width or self.separator is None):
+                continue
+            if len(row) > self.width:
+                raise ValueError(
+                    f"row {line} has {len(row)} cells, where {self.width} are expected. "
+                    "Make them equally long; to keep several matrices, use Octave's `save -v7`"
+                )
+            self.lines.append(line)
+            self.rows.append(row + [""] * (self.width - len(row)))
+        if not self.rows:
+            raise ValueError("it has only comments. Save a MAT file or a table of numbers")
+
+    def matrix(self) -> Any:
+        return values.numeric(self.numbers(range(self.width)))
+
+    def numbers(self, columns: Sequence[int]) -> np.ndarray:
+        """Those columns as floats, (rows, len(columns))."""
+        cells = [[row[k] for k in columns] for row in self.rows]
+        if self.separator != ";":  # where ";" separates, "1.234" may be a thousand and more
+            try:
+                return np.array(cells, dtype=float)
+            except ValueError:
+                pass
+        mark = self._decimal_mark(cells, columns)
+        plain = str.maketrans({".": "", ",": "", "'": "", "−": "-", mark: "."})
+        array = np.empty((len(cells), len(columns)))
+        for i, row in enumerate(cells):
+            for j, cell in enumerate(row):
+                try:
+                    array[i, j] = np.nan if cell == "NA" else "".join(cell.translate(plain).split())
+                except ValueError:
+                    raise self.fault(i, columns[j], "is not a number. Correct it") from None
+        return array
+
+    def _decimal_mark(self, cells: list[list[str]], columns: Sequence[int]) -> str:
+        """Find whether "," or "." is the decimal mark, from the cells that allow only one."""
+        settled, doubtful, whole_columns = None, [], set()
+        for i, row in enumerate(cells):
+            for j, cell in enumerate(row):
+                if not NUMBER.fullmatch(cell):
+                    raise self.fault(i, columns[j], "is not a number. Correct it, or remove the row")
+                if "." not in cell and "," not in cell:
+                    whole_columns.add(j)
+                    continue
+                fits = [mark for mark in STYLES if STYLES[mark].fullmatch(cell.replace("−", "-"))]
+                if len(fits) == 2:
+                    doubtful.append((i, j))
+                elif not fits or settled not in (None, fits[0]):
+                    cure = "is not written like the other numbers. Use one decimal mark throughout"
+                    raise self.fault(i, columns[j], cure)
+                else:
+                    settled = fits[0]
+        if settled or not doubtful:
+            return settled or "."
+        marks = {mark for i, j in doubtful for mark in STYLES if mark in cells[i][j]}
+        beside_whole = any(j in whole_columns for _, j in doubtful)
+        if marks == {"."} and (self.separator != ";" or not beside_whole):
+            return "."
+        if marks == {","} and self.separator == ";" and not beside_whole:
+            return ","
+        i, j = doubtful[0]
+        cure = "may have decimals or thousands. Save without thousands marks, or with 4 decimals"
+        raise self.fault(i, columns[j], cure)
+
+    def fault(self, row: int, column: int, problem: str) -> ValueError:
+        """An error that names a cell as a spreadsheet would show it."""
+        name = f" ({self.header[column]})" if self.header else ""
+        cell = self.rows[row][column]
+        problem = f"{cell[:40]!r} {problem}" if cell else "the cell is empty. Fill it in"
+        return ValueError(
+            f"{self.path}, row {self.lines[row]}, column {column + 1}{name}: {problem}."
+        )
+
+
+def _separator(text: str) -> str | None:
+    """The mark that splits most of the first lines, or None for runs of spaces."""
+    sample = [re.sub(r'"[^"]*"', "", line) for line in islice(io.StringIO(text, None), 200)]
+    sample = [line.strip() for line in sample if re.search(r"\d", line)]
+    sample = [line for line in sample if not line.startswith(("#", "%"))]
+    for mark in SEPARATORS:
+        if sample and mark in sample[-1] and 2 * sum(mark in line for line in sample) >= len(sample):
+            return mark
+    return next((m for m in SEPARATORS if 2 * sum(m in line for line in sample) > len(sample)), None)
+
+
+def _split(text: str, separator: str | None) -> list[tuple[int, list[str]]]:
+    """Each row that is not empty, with its line number, less its empty last cells."""
+    lines: Any = io.StringIO(text, None)
+    if separator is None:
+        lines = (" ".join(line.split()) for line in lines)
+    reader = csv.reader(lines, delimiter=separator or " ", skipinitialspace=separator != "\t")
+    numbered = []
+    for cells in reader:
+        row = list(map(str.strip, cells))
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            numbered.append((reader.line_num, row))
+    return numbered
+
+
+def _heading(
+    rows: list[list[str]], width: int, separator: str | None
+) -> tuple[list[str] | None, int]:
+    """Return the header, if there is one, and the index of the first row of data."""
+    header, first = None, 0
+    for k, row in enumerate(rows):
+        numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in row)
+        comment = row[0].startswith(("#", "%"))
+        # A row of words is still data if one of them recurs below it, as a class does.
+        recurs = any(
+            other != row and any(a == b != "" for a, b in zip(row, other, strict=False))
+            for other in rows[k + 1 : k + 100]
+            if len(other) == width and any(map(NUMBER.fullmatch, other))
+        )
+        if not comment and (recurs or numbers and (len(row) == width or 2 * numbers > len(row))):
+            break
+        names = [name.lstrip("#% ") for name in row if name not in ("#", "%") or separator]
+        if not numbers and (len(names) == width or separator and len(names) >= max(2, width - 1)):
+            header, first = names, k + 1
+        elif header is None or comment:
+            first = k + 1
+    return header, first

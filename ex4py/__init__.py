@@ -1,5 +1,6 @@
 """Exercise 4 of Andrew Ng's Machine Learning course, with the numbers that Octave gives."""
 
+from ex4py.checker import check
 from ex4py.conjugate_gradient import minimize_fmincg
 from ex4py.course.cost import nnCostFunction, predict, sigmoid, sigmoidGradient
 from ex4py.course.display import displayData
@@ -15,6 +16,7 @@ from ex4py.training import train
 
 __all__ = [
     "Network",
+    "check",
     "checkNNGradients",
     "computeNumericalGradient",
     "debugInitializeWeights",

@@ -17,7 +17,7 @@ def progress_bar(total: int, show: bool | None) -> Iterator[Draw]:
 
     With `show=None` the bar appears only on a terminal or in a notebook, once the run proves long.
     """
-    in_notebook = "ipykernel" in sys.modules
+    in_notebook = _in_notebook()
     wanted = (in_notebook or sys.stderr.isatty()) if show is None else show
     due = time.monotonic() + (0 if show else PATIENCE)
     draw: Draw | None = None
@@ -35,6 +35,12 @@ def progress_bar(total: int, show: bool | None) -> Iterator[Draw]:
         yield update
         if draw:
             draw(*latest)
+
+
+def _in_notebook() -> bool:
+    """Whether a Jupyter kernel runs this code. Importing one, as oct2py does, is not enough."""
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 
 @contextmanager

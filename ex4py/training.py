@@ -46,7 +46,9 @@ def train(
     method, rng = method.lower(), parameters.generator(rng)
     max_iter = None if max_iter is None else arguments.whole(max_iter, "max_iter")
     if method in methods.MINIMIZERS and (learning_rate, batch_size) != (None, None):
-        raise ValueError(f"{method} takes no learning rate or batch size. They are for sgd and adam.")
+        raise ValueError(
+            f"{method} takes no learning rate or batch size. They are for sgd and adam."
+        )
     if initial is not None and scale:
         raise ValueError("Given weights already fix the features' scale. Leave out scale=True.")
     start = _random_network(X, y, hidden, rng) if initial is None else initial

@@ -52,7 +52,9 @@ def confusion(true: np.ndarray, predicted: np.ndarray, names: Sequence[str], tit
         for row, column in np.argwhere(counts):
             count = counts[row, column]
             colour = "white" if count > counts.max() / 2 else "black"
-            axes.text(column, row, count, ha="center", va="center", color=colour, size=min(11, 130 / K))
+            axes.text(
+                column, row, count, ha="center", va="center", color=colour, size=min(11, 130 / K)
+            )
     return axes.figure
 
 

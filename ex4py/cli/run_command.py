@@ -54,7 +54,9 @@ def main(options: Namespace) -> None:
     slopes = (_row(f"z = {z}", f"{sigmoidGradient(z):.6f}", SLOPES[z]) for z in SLOPES)
     _show(console, "2. The sigmoid's gradient", slopes)
     _show(console, "3. Backpropagation against finite differences", _gradient_checks())
-    network = train(X, y, lambda_=options.lambda_, max_iter=options.iterations, rng=rng, progress=True)
+    network = train(
+        X, y, lambda_=options.lambda_, max_iter=options.iterations, rng=rng, progress=True
+    )
     title = f"4. Training from seed {options.seed} at λ = {options.lambda_:g}"
     _show(console, title, _training(network, X, y, options))
 
@@ -113,7 +115,10 @@ def _gradient_checks() -> Iterator[Row]:
 
 
 def _training(network: Network, X: np.ndarray, y: np.ndarray, options: Namespace) -> Iterator[Row]:
-    cost = f"Cost after {len(network.history)} iterations", f"{network.cost(X, y, options.lambda_):.5f}"
+    cost = (
+        f"Cost after {len(network.history)} iterations",
+        f"{network.cost(X, y, options.lambda_):.5f}",
+    )
     accuracy = "Training accuracy", f"{np.mean(network.predict(X) == y):.2%}"
     as_handout = (options.lambda_, options.iterations) == (1, 50)
     if as_handout and options.seed == 42:

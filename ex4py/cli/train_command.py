@@ -19,7 +19,9 @@ def main(options: Namespace) -> None:
     _check_outputs(options)
     data = _read(options.data, options.label)
     if data.labels is None:
-        raise ValueError(f"{options.data} has no {options.label or 'y'}. Name the labels with --label.")
+        raise ValueError(
+            f"{options.data} has no {options.label or 'y'}. Name the labels with --label."
+        )
     names, y = _number_classes(data.labels, options.data)
     held = _hold_out(y, options.holdout, options.seed)
     X, m = data.X, np.count_nonzero(~held)
@@ -51,7 +53,9 @@ def main(options: Namespace) -> None:
         print(f"Cost after {len(model.history)} iterations: {model.history[-1]:.5f}")
     print(f"Training accuracy: {np.mean(predicted[~held] == y[~held]):.2%}")
     if held.any():
-        print(f"Held-out accuracy: {np.mean(predicted[held] == y[held]):.2%} of {held.sum()} examples")
+        print(
+            f"Held-out accuracy: {np.mean(predicted[held] == y[held]):.2%} of {held.sum()} examples"
+        )
     print(printable(f"Saved the {arguments.describe(model.sizes)} network in {options.out}"))
     if options.curve or options.confusion:
         shown = held if held.any() else ~held

@@ -37,7 +37,9 @@ def label_text(label: Any) -> str:
     return str(int(label)) if isinstance(label, float) and label % 1 == 0 else str(label)
 
 
-def from_variables(variables: dict[str, Any], path: Path, label: str, inputs: int | None) -> Dataset:
+def from_variables(
+    variables: dict[str, Any], path: Path, label: str, inputs: int | None
+) -> Dataset:
     """Take X, and the labels from the variable `label` if it is there."""
     names = {name.lower(): name for name in variables}
     X, y = (variables.get(n, variables.get(names.get(n.lower(), ""))) for n in ("X", label))

@@ -21,7 +21,9 @@ CONVERT = "v = load('-binary', 'in'); save_precision(17); save('-text', 'out', '
 
 def read_binary(data: bytes) -> dict[str, Any]:
     if octave.command() is None:
-        raise Refused(f"it is in Octave's -binary format, and Octave is not installed. {SAVE_AGAIN}")
+        raise Refused(
+            f"it is in Octave's -binary format, and Octave is not installed. {SAVE_AGAIN}"
+        )
     if not data.startswith(b"Octave-1-L"):
         raise Refused(f"it comes from a big-endian machine. {SAVE_AGAIN}")
     with values.parsing():

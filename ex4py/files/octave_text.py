@@ -102,7 +102,9 @@ class _Reader:
             return name, self.string()
         if kind == "cell":
             shape = self.shape()[0]
-            return name, values.cell([self.variable()[1] for _ in range(values.count(shape))], shape)
+            return name, values.cell(
+                [self.variable()[1] for _ in range(values.count(shape))], shape
+            )
         if kind == "scalar struct":
             self.shape()
             return name, dict(self.variable() for _ in range(int(self.field("length"))))

@@ -89,7 +89,9 @@ class Table:
         for i, row in enumerate(cells):
             for j, cell in enumerate(row):
                 if not NUMBER.fullmatch(cell):
-                    raise self.fault(i, columns[j], "is not a number. Correct it, or remove the row")
+                    raise self.fault(
+                        i, columns[j], "is not a number. Correct it, or remove the row"
+                    )
                 if "." not in cell and "," not in cell:
                     whole_columns.add(j)
                     continue
@@ -129,9 +131,15 @@ def _separator(text: str) -> str | None:
     sample = [line.strip() for line in sample if re.search(r"\d", line)]
     sample = [line for line in sample if not line.startswith(("#", "%"))]
     for mark in SEPARATORS:
-        if sample and mark in sample[-1] and 2 * sum(mark in line for line in sample) >= len(sample):
+        if (
+            sample
+            and mark in sample[-1]
+            and 2 * sum(mark in line for line in sample) >= len(sample)
+        ):
             return mark
-    return next((m for m in SEPARATORS if 2 * sum(m in line for line in sample) > len(sample)), None)
+    return next(
+        (m for m in SEPARATORS if 2 * sum(m in line for line in sample) > len(sample)), None
+    )
 
 
 def _split(text: str, separator: str | None) -> list[tuple[int, list[str]]]:

@@ -66,7 +66,10 @@ def numeric(array: np.ndarray) -> Any:
     """A scalar as a number, a vector as 1-D, and integers as floats where that loses nothing."""
     if array.dtype.kind in "fc":
         array = array.astype(complex if array.dtype.kind == "c" else float, copy=False)
-    elif array.dtype.kind != "b" and -(2**53) <= array.min(initial=0) <= array.max(initial=0) <= 2**53:
+    elif (
+        array.dtype.kind != "b"
+        and -(2**53) <= array.min(initial=0) <= array.max(initial=0) <= 2**53
+    ):
         array = array.astype(float)
     if array.size == 1:
         return array.item()

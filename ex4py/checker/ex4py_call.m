@@ -1,0 +1,36 @@
+function results = ex4py_call(name, outputs, calls)
+  % Call a learner's function once for each field of `calls`, a struct of its arguments.
+  results = struct();
+  for [inputs, key] = calls
+    result = attempt(name, outputs, struct2cell(inputs));
+    if outputs > 1 && ~isempty(strfind(result.error, 'undefined')) && result.line < 1
+      % An output that was never set is work still to do, not a crash.
+      result = attempt(name, 1, struct2cell(inputs));
+    end
+    results.(key) = result;
+  end
+end
+
+function result = attempt(name, outputs, inputs)
+  result = struct('error', '', 'file', '', 'line', 0, 'progress', 0, 'printed', 0);
+  values = cell(1, outputs);
+  try
+    result.printed = numel(evalc('[values{:}] = feval(name, inputs{:});'));
+    for k = find(cellfun(@(v) isnumeric(v) || islogical(v), values))
+      result.(sprintf('value%02d', k)) = full(double(values{k}));
+    end
+  catch problem
+    result.error = problem.message;
+    folder = fileparts(mfilename('fullpath'));
+    for frame = flipud(problem.stack(:))'
+      [place, file] = fileparts(frame.file);
+      if strcmp(place, folder) && ~strcmp(file, mfilename()) && frame.line > 0
+        result.progress = max(result.progress, frame.line);
+        if ~exist(fullfile(folder, [file '.supplied']), 'file')
+          result.file = file;
+          result.line = frame.line;
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,74 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import ex4py
+from ex4py import octave
+from ex4py.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+os.environ["MPLBACKEND"] = "Agg"
+
+ROOT = Path(__file__).parent.parent
+RECORDED = json.loads((ROOT / "tests" / "recorded.json").read_text())
+COURSE = Path(os.environ["EX4_COURSE_DIR"]).resolve() if os.environ.get("EX4_COURSE_DIR") else None
+if COURSE and not COURSE.is_dir():
+    raise pytest.UsageError(f"EX4_COURSE_DIR is {COURSE}, which is not a folder.")
+COURSE_FILES = [p for p in octave.REFERENCE.glob("*.m") if COURSE and (COURSE / p.name).exists()]
+
+
+@pytest.fixture(scope="session")
+def needs_octave():
+    if octave.missing():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(octave.missing())
+
+
+@pytest.fixture(scope="session", params=["reference", "course"][: 1 + bool(COURSE_FILES)])
+def live(request, needs_octave, tmp_path_factory):
+    """An Octave session on our .m files, and again with the course's own in their place."""
+    folder = tmp_path_factory.mktemp("octave")
+    sources = [octave.REFERENCE, ROOT / "tests" / "octave"] + [COURSE] * (request.param == "course")
+    for file in (file for source in sources for file in source.glob("*.m")):
+        shutil.copyfile(file, folder / file.name)
+    with octave.session(folder) as session:
+        session.is_course = request.param == "course"
+        yield session
+
+
+@pytest.fixture(scope="session")
+def digits():
+    X, y = ex4py.load_digits()
+    X.flags.writeable = y.flags.writeable = False
+    return X, y
+
+
+@pytest.fixture(scope="session")
+def course_weights():
+    if not (COURSE and (COURSE / "ex4weights.mat").exists()):
+        pytest.skip("Set EX4_COURSE_DIR to a folder with the course's ex4weights.mat.")
+    return COURSE / "ex4weights.mat"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Run a command in an empty folder. Return its status, output and error output."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def run(*arguments):
+        capsys.readouterr()
+        return main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def octave_version(needs_octave, tmp_path_factory):
+    return int(
+        octave.run("disp(version)", tmp_path_factory.mktemp("version"), 60).stdout.split(".")[0]
+    )

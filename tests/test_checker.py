@@ -1,0 +1,293 @@
+"""The checker's reports, its loading of files, and its hold on the code that it runs."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from corpus import write
+
+import ex4py
+from ex4py import check, octave, save
+
+RIGHT = """\
+import numpy as np
+
+def nnCostFunction(nn_params, input_layer_size, hidden_layer_size, num_labels, X, y, lambda_):
+    cut, m = hidden_layer_size * (input_layer_size + 1), len(X)
+    T1 = nn_params[:cut].reshape(hidden_layer_size, -1, order="F")
+    T2 = nn_params[cut:].reshape(num_labels, -1, order="F")
+    a1 = np.c_[np.ones(m), X]
+    a2 = np.c_[np.ones(m), sigmoid(a1 @ T1.T)]
+    h, Y = sigmoid(a2 @ T2.T), np.eye(num_labels)[y.ravel() - 1]
+    R1, R2 = (np.c_[0 * T[:, 0], T[:, 1:]] for T in (T1, T2))
+    J = -np.sum(Y * np.log(h) + (1 - Y) * np.log(1 - h)) / m
+    J += lambda_ / (2 * m) * (np.sum(R1**2) + np.sum(R2**2))
+    d2 = ((h - Y) @ T2 * a2 * (1 - a2))[:, 1:]
+    G1, G2 = (d2.T @ a1 + lambda_ * R1) / m, ((h - Y).T @ a2 + lambda_ * R2) / m
+    return J, np.r_[G1.ravel(order="F"), G2.ravel(order="F")]
+
+def sigmoid(z):
+    return 1 / (1 + np.exp(-z))
+
+def sigmoidGradient(z):
+    return sigmoid(z) * (1 - sigmoid(z))
+"""
+FIRST_LINE = "    cut, m ="
+
+
+@pytest.fixture
+def grade(cli):
+    """Check RIGHT with some text replaced. Return the exit status, the JSON and its messages."""
+
+    def run(old="", new="", *options, more=""):
+        assert old in RIGHT
+        Path("ex4.py").write_text(RIGHT.replace(old, new) + more)
+        status, printed, _ = cli("check", "ex4.py", "--json", *options)
+        report = json.loads(printed)
+        return status, report, " ".join(f"[{f['id']}] {f['message']}" for f in report["findings"])
+
+    return run
+
+
+def test_json_of_a_right_solution(grade):
+    status, report, _ = grade("", "", "--strict")
+    assert list(report) == ["verdict", "score", "parts", "conventions", "findings"]
+    assert (status, report["verdict"], report["score"], report["findings"]) == (
+        0,
+        "correct",
+        100,
+        [],
+    )
+    assert [part["points"] for part in report["parts"]] == [30, 15, 5, 40, 10, 0, 0, 0]
+    assert report["parts"][-1]["status"] == "not found"
+
+
+def test_another_convention_is_correct_unless_strict(grade):
+    assert grade('"F"', '"C"')[0] == 0
+    assert "order='F'" in str(check("ex4.py"))
+    status, _, messages = grade('"F"', '"C"', "--strict")
+    assert (status, "[convention]" in messages) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict", "score", "words"),
+    [
+        ("return J, np", "return J, 0 * np", "unfinished", 50, "Next comes backpropagation"),
+        ("lambda_ / (2 * m)", "lambda_ / 2 * m", "wrong", 85, "is m² times"),
+        ("lambda_ * R", "lambda_ / 2 * R", "wrong", 90, "is 0.5 times"),
+        ("np.eye(num_labels)", "np.eye(10)", "wrong", 52, "only with 10 labels."),
+        ("len(X)", "len(X); y -= 0; X *= 1", "correct", 100, ""),
+        (" + np.sum(R2**2)", "", "wrong", 85, "in Theta2's other columns, and right elsewhere"),
+        (
+            "(d2.T @ a1",
+            "(3 * d2.T @ a1",
+            "wrong",
+            50,
+            "all of Theta1, and right elsewhere: it is 3 times",
+        ),
+        ('G1.ravel(order="F"), ', "", "wrong", 50, "[gradient-shape]"),
+        (
+            "-np.sum(Y * np.log(h) + (1 - Y) * np.log(1 - h))",
+            "-(Y.T @ np.log(h) + (1 - Y).T @ np.log(1 - h))",
+            "wrong",
+            55,
+            "[cost-matrix-product]",
+        ),
+        ("a1 @ T1.T", "a1 @ T1", "error", 5, "ex4.py, line 8: ValueError"),
+        ("a1 @ T1.T", "a1 @ T1", "error", 5, "a1 is (11, 7), T1 is (4, 7) The inner sizes"),
+        ("len(X)", "len(xrange(X))", "error", 5, "[old-library]"),
+        (FIRST_LINE, "    print 'hello'\n" + FIRST_LINE, "error", 5, "Python 2"),
+        (FIRST_LINE, "    input()\n" + FIRST_LINE, "error", 5, "waits for input"),
+        (FIRST_LINE, "    exit()\n" + FIRST_LINE, "error", 5, "ends the program"),
+        (FIRST_LINE, "    import os; os._exit(0)\n" + FIRST_LINE, "error", 0, "without a result"),
+        (
+            FIRST_LINE,
+            "    import os; os.write(1, b'{'); print(1)\n" + FIRST_LINE,
+            "correct",
+            100,
+            "",
+        ),
+        ("lambda_):", "lambda_)", "error", 0, "line 3: SyntaxError"),
+    ],
+)
+def test_reports(grade, old, new, verdict, score, words):
+    status, report, messages = grade(old, new)
+    assert (report["verdict"], report["score"]) == (verdict, score)
+    assert status == {"correct": 0, "error": 2}.get(verdict, 1)
+    assert words in messages
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("np.random.rand(L_out, L_in + 1) * 0.24 - 0.12", ""),
+        ("np.random.rand(L_out, L_in + 1) * 0.12", "not centred"),
+        ("np.random.rand(L_out, L_in) * 0.24 - 0.12", "wrong shape"),
+        ("np.random.randn(L_out, L_in + 1)", "saturate"),
+        ("np.full((L_out, L_in + 1), 0.1)", "same for every unit"),
+    ],
+)
+def test_random_weights(grade, body, words):
+    status, _, messages = grade(
+        more=f"def randInitializeWeights(L_in, L_out):\n    return {body}\n"
+    )
+    assert (status, words in messages) == (bool(words), True)
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [("argmax(1) + 1", 0), ("argmax(1)", 0), ("argmin(1)", 1), ("argmax(0)", 1)],
+)
+def test_predict(grade, ending, status):
+    more = "def predict(Theta1, Theta2, X):\n    a = sigmoid(np.insert(X, 0, 1, 1) @ Theta1.T)\n"
+    assert (
+        grade(more=f"{more}    return (np.insert(a, 0, 1, 1) @ Theta2.T).{ending}\n")[0] == status
+    )
+
+
+def test_an_unusual_name_must_be_chosen(grade):
+    status, _, messages = grade("nnCostFunction", "homework")
+    assert (status, "Candidates: homework" in messages) == (2, True)
+    assert grade("nnCostFunction", "homework", "--cost", "homework")[0] == 0
+
+
+def test_top_level_code_never_runs_and_nothing_changes(tmp_path):
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    main = RIGHT.replace(
+        "def sigmoid(z)", f"from helper import sigmoid\n{trap}\ndef other(z={trap})"
+    )
+    main = main.replace(FIRST_LINE, "    open('log.txt', 'w')\n" + FIRST_LINE)
+    helper = f"import numpy\nONE = 1\nx = {trap}\ndef sigmoid(z, w={trap}):\n    return ONE / (1 + numpy.exp(-z))"
+    write(tmp_path, {"ex4.py": main, "helper.py": helper})
+    assert check(tmp_path).verdict == "correct"
+    assert sorted(os.listdir(tmp_path)) == ["ex4.py", "helper.py"]
+
+
+def has_ended(pid):
+    for _ in range(100):
+        status = Path(f"/proc/{pid}/stat")
+        if not status.exists() or ") Z" in status.read_text():
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def test_an_endless_loop_is_ended_with_all_that_it_started(grade, tmp_path):
+    code = (
+        "    import subprocess\n"
+        f"    print(subprocess.Popen(['sleep', '99']).pid, file=open({str(tmp_path / 'pid')!r}, 'w'))\n"
+        "    while True: print('again')\n"
+    )
+    status, _, messages = grade(FIRST_LINE, code + FIRST_LINE, "--timeout", 3)
+    assert (status, "[timeout]" in messages, "ex4.py, line 6" in messages) == (2, True, True)
+    assert has_ended(int(Path("pid").read_text()))
+
+
+@pytest.mark.parametrize(
+    ("body", "id_"),
+    [("while true, x = 1, end", "timeout"), ("keyboard", "crash"), ("exit", "crash")],
+)
+def test_octave_code_cannot_hang_the_check(needs_octave, tmp_path, body, id_):
+    source = f"function [J, g] = nnCostFunction(p, a, b, c, X, y, l)\ndlmwrite('{tmp_path}/pid', getpid(), 'precision', 10);\n{body}\nend\n"
+    folder = write(tmp_path / 'é: "odd', {"nnCostFunction.m": source, "octave-workspace": "mine"})
+    assert [
+        finding.id for finding in check(folder, timeout=6 if id_ == "timeout" else 60).findings
+    ] == [id_]
+    assert has_ended(int((tmp_path / "pid").read_text()))
+    assert sorted(os.listdir(folder)) == ["nnCostFunction.m", "octave-workspace"]
+
+
+def test_without_octave_one_line_says_what_to_install(monkeypatch):
+    monkeypatch.setenv("OCTAVE_EXECUTABLE", "no-such-octave")
+    [finding] = check(octave.REFERENCE).findings
+    assert "install Octave" in finding.message
+
+
+def test_a_live_session(capsys):
+    space = {}
+    exec(RIGHT.replace("lambda_ * R", "print('<b>') or lambda_ * R").replace("(2 * m)", "m"), space)
+    state = np.random.get_state()[1].copy()
+    report = check(space["nnCostFunction"], space["sigmoidGradient"], ex4py.randInitializeWeights)
+    assert capsys.readouterr().out == ""
+    assert (np.random.get_state()[1] == state).all()
+    assert report.parts[5].status == "right"  # sigmoid was found through its caller
+    assert "cost-penalty-scale" in repr(report)
+    assert report._repr_html_().startswith("<pre>")
+    assert check(lambda *a: ex4py.nnCostFunction(*a), ex4py.predict).verdict == "correct"
+
+
+def test_a_learners_text_stays_text():
+    def nnCostFunction(*arguments):
+        raise ValueError("<script>[/bold]\x1b[2J")
+
+    report = check(nnCostFunction)
+    assert "<script>[/bold]\\x1b[2J" in str(report)
+    assert "<script>" not in report._repr_html_()
+
+
+@pytest.mark.parametrize("language", [(), ("--octave",)])
+def test_the_starter_is_unfinished_and_overwrites_nothing(cli, request, language):
+    if language:
+        request.getfixturevalue("needs_octave")
+    assert cli("start", "mine", *language)[0] == 0
+    assert ex4py.load("mine/ex4data1.mat")["X"].shape == (5000, 400)
+    report = check("mine", timeout=60)
+    assert (report.verdict, {part.status for part in report.parts}) == (
+        "unfinished",
+        {"unfinished"},
+    )
+    assert "already has" in cli("start", "mine", *language)[2]
+
+
+def test_compare_with_the_reference(needs_octave, cli):
+    write(
+        Path(),
+        {
+            "rows.py": RIGHT.replace('"F"', '"C"'),
+            "bad.py": RIGHT.replace("lambda_ * R1", "lambda_ * T1"),
+        },
+    )
+    status, printed, _ = cli("compare", "rows.py", "--timeout", 60)
+    assert (status, "same numbers" in printed, "order='F'" in printed) == (0, True, True)
+    status, printed, _ = cli("compare", "bad.py", "--timeout", 60)
+    assert status == 1
+    assert "first differ in nnCostFunction: gradient's penalty" in printed
+    assert "A: The gradient's penalty is added to the bias column" in printed
+
+
+def test_compare_when_one_side_has_fixed_sizes(cli):
+    write(Path(), {"a.py": RIGHT, "b.py": RIGHT.replace("eye(num_labels)", "eye(10)")})
+    assert cli("compare", "a.py", "b.py")[0] == 0
+
+
+A, B, LABELS = (
+    np.sin(np.arange(12)).reshape(3, 4),
+    np.cos(np.arange(8)).reshape(2, 4),
+    np.array([10, 1, 2]),
+)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "words"),
+    [
+        (A, A + 1e-15, "agree"),
+        ({"W": [A, "text"]}, {"W": [A, "text"]}, "v.W{2}"),
+        (A, A.T, "transpose"),
+        (ex4py.unroll(A, B), np.r_[A.ravel(), B.ravel()], "other unrolling order"),
+        (A, A.ravel("F").reshape(3, 4), "other unrolling order"),
+        (LABELS, LABELS - 1, "off by one"),
+        (LABELS, LABELS % 10, "label 10 in A is 0 in B"),
+        (A * 5000, A, "5000 times"),
+        (A, np.c_[np.ones(3), A], "B has an extra first column of ones"),
+        (A, A + np.eye(3, 4, 3), "at [0, 3]"),
+        (1.5, np.nan, "1.5 in A, nan in B"),
+    ],
+)
+def test_compare_workspaces(cli, a, b, words):
+    save("a.mat", v=a, extra=1)
+    save("b.mat", v=b)
+    status, printed, _ = cli("compare", "a.mat", "b.mat")
+    assert (status, words in printed, "only in A" in printed) == ("differ" in printed, True, True)

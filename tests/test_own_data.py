@@ -1,0 +1,153 @@
+"""`ex4py train` and `ex4py predict`, on tables and pictures."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from implementations import Octave
+from PIL import Image, ImageDraw, ImageOps
+
+import ex4py
+from ex4py.cli import main
+from ex4py.files import dataset, read
+
+rng = np.random.default_rng(0)
+NAMES = ["négatif", "007", "[bold]$x$"]
+LABELS = [NAMES[k % 3] for k in range(45)]
+X = ((np.eye(3)[np.arange(45) % 3, :2] * 6 + rng.normal(size=(45, 2))) * [1e-2, 1e4]).round(4)
+ROWS = [f"{a},{b},{label}" for (a, b), label in zip(X, LABELS, strict=True)]
+CLEAN = "\n".join(["größe,mass,class", *ROWS, ""])
+
+
+def write(text, name="data.csv"):
+    Path(name).write_bytes(text.encode())
+    return name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\n".join(ROWS),
+        "Results 2026,,\n,,\n" + CLEAN,
+        "Results, sorted, by day\n" + CLEAN,
+        "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t").replace(".", ","),
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("\n", ",,\r"),
+        "\n".join('"' + line.replace(",", '", "') + '"' for line in CLEAN.split()),
+        "\n".join(f"{k or ''},{line}" for k, line in enumerate(CLEAN.split())),
+        "\n".join(["0,1,2", *ROWS]),
+        "# made by hand\n# " + CLEAN,
+        "\n".join(f'{a},"{b:,.4f}",{label}' for (a, b), label in zip(X, LABELS, strict=True)),
+    ],
+)
+def test_tables_as_people_save_them(cli, text):
+    data = dataset.for_training(read(write(text)), None)
+    assert (data.X.tolist(), data.labels) == (X.tolist(), LABELS)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "1,,007\n", "row 47, column 2 (mass): the cell is empty"),
+        (CLEAN + "1,2,\n", "row 47, column 3 (class): the cell is empty"),
+        (CLEAN + "n/a,2,007\n", "row 47, column 1 (größe): 'n/a' is not a number"),
+        (CLEAN + "NaN,2,007\n", "row 47, column 1"),
+        (CLEAN.replace(ROWS[0], "?,?,007"), "row 2, column 1"),
+        ("?,2,007\n" + "\n".join(ROWS), "row 1, column 1"),
+        (CLEAN + "1,2,3,007\n", "row 47 has 4 cells"),
+        (CLEAN + "1,2,NÉGATIF\n", "Spell them alike"),
+        ("400,500,kind\n" + "\n".join(ROWS), "may be a header"),
+        ("a\tb\n1,200\tx\n950\ty\n", "decimals or thousands"),
+        ("a;b\n1,5;x\n2.5;y\n", "one decimal mark"),
+        ("a,b\n" + "".join(f"1,{k}.5\n" for k in range(50)), "--label"),
+    ],
+)
+def test_faults_are_named_and_nothing_is_saved(cli, text, message):
+    status, _, error = cli("train", write(text), "--out", "model.mat")
+    assert (status, Path("model.mat").exists()) == (2, False)
+    assert message in error
+
+
+def test_labels_come_back_as_written_and_columns_match_by_name(cli):
+    options = "--holdout", 0.2, "--curve", "curve.png", "--confusion", "confusion.png"
+    status, printed, _ = cli("train", write(CLEAN), "--out", "model.mat", *options)
+    assert status == 0
+    assert "Held-out accuracy: 100.00%" in printed
+    assert Image.open("curve.png").width == Image.open("confusion.png").width == 660
+
+    shuffled = [
+        "Class,note,MASS,Größe",
+        *(f"{k},hi,{b},{a}" for (a, b), k in zip(X, LABELS, strict=True)),
+    ]
+    _, printed, error = cli("predict", "model.mat", write("\n".join(shuffled)))
+    assert (printed.splitlines(), error) == (LABELS, "Accuracy: 100.00% (45 of 45)\n")
+    assert cli("predict", "model.mat", write(f"{X[1, 0]},{X[1, 1]}")) == (0, "007\n", "")
+    assert "'mass'" in cli("predict", "model.mat", write("größe,weight\n1,2\n"))[2]
+
+
+def test_the_courses_predict_uses_a_model_unchanged(cli, live):
+    y = np.arange(45) % 3 % 2 * 5
+    ex4py.save("data.mat", X=X, y=y)
+    assert cli("train", "data.mat", "--out", "model.mat")[0] == 0
+    model = ex4py.load("model.mat")
+    places = Octave(live).predict(model["Theta1"], model["Theta2"], X).astype(int)
+    assert model["classes"][places - 1].tolist() == y.tolist()
+
+
+def test_only_a_model_is_overwritten_unasked(cli):
+    assert cli("train", write(CLEAN), "--out", "data.csv")[0] == 2
+    assert "--force" in cli("train", "data.csv", "--out", write("notes", "notes.mat"))[2]
+    assert [cli("train", "data.csv", "--out", "m.mat", "--label", "CLASS")[0] for _ in "12"] == [
+        0,
+        0,
+    ]
+    assert (Path("data.csv").read_text("utf-8"), Path("notes.mat").read_text()) == (CLEAN, "notes")
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, digits):
+    """Trained by default, on all but every fifth digit."""
+    folder, kept = tmp_path_factory.mktemp("digits"), np.arange(5000) % 5 > 0
+    ex4py.save(folder / "data.mat", X=digits[0][kept], y=digits[1][kept])
+    assert main(["train", str(folder / "data.mat"), "--out", str(folder / "model.mat")]) == 0
+    return folder / "model.mat"
+
+
+def test_held_out_digits_as_pictures(cli, model):
+    (X, y), right = ex4py.load_digits(28), []
+    for pixels, label in zip(X[::10], y[::10], strict=True):
+        side = rng.integers(60, 160)
+        digit = Image.fromarray((255 * pixels.reshape(28, 28).T).astype("u1")).resize((side, side))
+        page = Image.new("L", (260, 200))
+        page.paste(digit, (rng.integers(260 - side), rng.integers(200 - side)))
+        ImageOps.invert(page).save("digit.png")
+        right.append(cli("predict", model, "digit.png")[1] == f"{label % 10}\n")
+    assert np.mean(right) >= 0.9
+
+
+def drawn_three(mode, paper, ink):
+    image = Image.new(mode, (900, 1200), paper)
+    for top in (300, 500):
+        ImageDraw.Draw(image).arc(
+            (200, top, 480, top + 206), 220 + (top > 300) * 40, 100 + (top > 300) * 40, ink, 7
+        )
+    return image
+
+
+def test_kinds_of_picture(cli, model):
+    drawn_three("L", 0, 255).save("chalk.bmp")
+    drawn_three("I;16", 60000, 9000).save("deep.png")
+    drawn_three("RGBA", (0, 0, 0, 0), "black").save("clear.png")
+    drawn_three("RGBA", (255, 255, 255, 0), "white").save("clear-white.png")
+    shaded = np.asarray(drawn_three("RGB", "ivory", "navy")) * np.linspace(0.5, 0.9, 900)[:, None]
+    photo = Image.fromarray((shaded + rng.normal(0, 4, shaded.shape)).clip(0, 255).astype("u1"))
+    exif = Image.Exif()
+    exif[0x0112] = 6  # stored on its side
+    photo.rotate(90, expand=True).save("phone.jpg", exif=exif)
+    assert {p.name: cli("predict", model, p)[1] for p in Path().iterdir()} == {
+        p.name: "3\n" for p in Path().iterdir()
+    }
+    Image.new("L", (50, 50), 200).save("blank.png")
+    assert "looks blank" in cli("predict", model, "blank.png")[2]

@@ -28,8 +28,9 @@ def _ink(grey: np.ndarray) -> np.ndarray:
     smooth = ndimage.gaussian_filter(grey, max(grey.shape) / 700)
     # An opening wipes out light strokes and a closing dark ones, which leaves the paper's shading.
     window = max(grey.shape) // 2 | 1
-    light = smooth - ndimage.grey_opening(smooth, window, mode="nearest")
-    dark = ndimage.grey_closing(smooth, window, mode="nearest") - smooth
+    padded, inside = np.pad(smooth, window, mode="edge"), (slice(window, -window),) * 2
+    light = smooth - ndimage.grey_opening(padded, window)[inside]
+    dark = ndimage.grey_closing(padded, window)[inside] - smooth
     is_light = (light * (smooth - paper)).sum() > (dark * (paper - smooth)).sum()
     ink = light if is_light else dark
     ink = ink - np.median(ink) * (np.median(ink) < ink.max() / 3)

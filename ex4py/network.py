@@ -42,7 +42,7 @@ class Network:
         arguments.choice(loss, LOSSES, "loss")
         self.thetas = [theta.copy("F") for theta in arguments.thetas(thetas)]
         self.activation, self.loss = activation.lower(), loss.lower()
-        self.history = np.array(history, dtype=float, ndmin=1)
+        self.history = np.array(history, dtype=float).ravel()
         self.features = None if features is None else list(features)
         n, K = self.sizes[0], self.sizes[-1]
         if classes is None:

@@ -208,7 +208,7 @@ def test_without_octave_one_line_says_what_to_install(monkeypatch):
 
 def test_a_live_session(capsys):
     space = {}
-    exec(RIGHT.replace("lambda_ * R", "print('<b>') or lambda_ * R").replace("(2 * m)", "m"), space)
+    exec(RIGHT.replace("lambda_ * R", "(print(1) or lambda_) * R").replace("(2 * m)", "m"), space)
     state = np.random.get_state()[1].copy()
     report = check(space["nnCostFunction"], space["sigmoidGradient"], ex4py.randInitializeWeights)
     assert capsys.readouterr().out == ""

@@ -20,7 +20,7 @@ WORKSPACE = r"""
 X = [0.1 -2.5 pi; 1e-10 NaN -Inf]; y = [1; 2; 10]; lambda = 1.5; u8 = uint8([1 2 3; 4 5 6]);
 flags = [true false]; r = 0:0.25:1; I = eye(2); P = eye(3)(:, [2 3 1]); z = [1+2i 3];
 nd = reshape(1:8, 2, 2, 2); none = zeros(0, 3); found = find([1 0 1]); big = int64(2)^60 + 1;
-s = "a\n# name: X\n"; rows = ['ab'; 'cd']; c = {1, 'a'; [1 2], {2}}; st.W = [1 2; 3 4];
+s = "a\n# name: X\n"; rows = ['abc'; 'def']; c = {1, 'a'; [1 2], {'b'}}; st.W = [1 2; 3 4];
 st.name = 'net'; sp = sparse([0 2; 3 0]); global g; g = single(3);
 """
 EXPECTED = {
@@ -38,8 +38,8 @@ EXPECTED = {
     "found": np.array([1, 3]),
     "big": 2**60 + 1,
     "s": "a\n# name: X\n",
-    "rows": ["ab", "cd"],
-    "c": [[1.0, "a"], [np.array([1, 2]), [2.0]]],
+    "rows": ["abc", "def"],
+    "c": [[1.0, "a"], [np.array([1, 2]), ["b"]]],
     "st": {"W": np.array([[1, 2], [3, 4]]), "name": "net"},
     "sp": np.array([[0, 2], [3, 0]]),
     "g": 3.0,

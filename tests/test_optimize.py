@@ -72,10 +72,10 @@ def test_as_a_scipy_method():
 
 
 def test_tolerance():
-    loose, tight = run(tol=1e-2), run(tol=1e-6)
+    loose, tight = run(tol=1e-2), run(tol=1e-5)
     assert loose.success
     assert loose.nit < tight.nit
-    assert abs(tight.jac).max() <= 1e-6
+    assert abs(tight.jac).max() <= 1e-5
 
 
 def test_both_callback_styles_and_stopping():

@@ -10,7 +10,7 @@ import numpy as np
 
 from ex4py import octave
 from ex4py.checker.python_source import read_text
-from ex4py.checker.signatures import COURSE_ORDER
+from ex4py.checker.signatures import usual_parameters
 from ex4py.checker.solution import REQUIRED, Call, Crash, Function, Outcome, Solution
 
 COMMENT = re.compile(r"^\s*[%#]\{\s*$.*?^\s*[%#]\}\s*$|[%#][^\n]*", re.MULTILINE | re.DOTALL)
@@ -48,7 +48,7 @@ def read(path: Path) -> File | None:
         re.findall(r"(?:^|[\s,\[])([A-Za-z_]\w*|~)", header[k] or "") for k in (1, 3)
     )
     if "varargin" in parameters:
-        parameters = ["theta1", "theta2", "X"] if "predict" in header[2] else COURSE_ORDER
+        parameters = usual_parameters(header[2])
     return File(path, source, header[2], max(len(outputs), 1), parameters)
 
 

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from ex4py.checker.signatures import COURSE_ORDER
+from ex4py.checker.signatures import usual_parameters
 from ex4py.checker.solution import REQUIRED, Call, Crash, Function, Outcome
 
 # In a loaded file's globals: the names that could not be loaded, each with its error or None.
@@ -32,7 +32,7 @@ def wrap(name: str, function: Callable[..., Any], file: str) -> Function:
     parameters = {p.name: REQUIRED if p.default is p.empty else p.default for p in named}
     positional = [p.name for p in named if p.kind is p.POSITIONAL_ONLY]
     if any(p.kind is p.VAR_POSITIONAL for p in listed):  # (nn_params, *args), as SciPy passes them
-        parameters |= dict.fromkeys(COURSE_ORDER[len(parameters) :], REQUIRED)
+        parameters |= dict.fromkeys(usual_parameters(name)[len(parameters) :], REQUIRED)
         positional = list(parameters)
     read = list(globals_read(function))
 

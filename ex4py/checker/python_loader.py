@@ -91,13 +91,7 @@ class _File:
         value = getattr(value, name, None) if isinstance(value, ModuleType) else value
         if value is None and (error := self.space[UNLOADED].get(name)):
             failed = Outcome(crash=python_functions.describe(error))
-            roles = {
-                "predict": ["theta1", "theta2", "X"],
-                "randInitializeWeights": ["L_in", "L_out"],
-            }
-            helper = signatures.course_name(name)
-            names = roles.get(helper, ["z"]) if helper else signatures.COURSE_ORDER
-            parameters = dict.fromkeys(names, REQUIRED)
+            parameters = dict.fromkeys(signatures.usual_parameters(name), REQUIRED)
             return Function(name, self.path.name, parameters, lambda calls: [failed] * len(calls))
         if not callable(value) or getattr(value, "func", value) in SUPPLIED.values():
             return None

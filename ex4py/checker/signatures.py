@@ -56,6 +56,13 @@ def course_name(name: str) -> str | None:
     return next((key for key, names in ALIASES.items() if re.fullmatch(names, plain(name))), None)
 
 
+def usual_parameters(name: str) -> list[str]:
+    """What a function of this name takes, for one whose own list does not say."""
+    others = {"predict": ["theta1", "theta2", "X"], "randInitializeWeights": ["L_in", "L_out"]}
+    helper = course_name(name)
+    return others.get(helper, ["z"]) if helper else COURSE_ORDER
+
+
 def name_rank(name: str) -> int | None:
     """How likely a function is to be the one to grade, from 0 for most. None if it is not."""
     name = plain(name)

@@ -14,7 +14,7 @@ from ex4py.text import printable
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = build_parser()
     options = parser.parse_args(argv)
     if options.command is None:

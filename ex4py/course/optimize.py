@@ -63,7 +63,7 @@ def fmincg(
         i, cost = counter(intermediate_result), intermediate_result.fun
         print(f"Iteration {i:4d} | Cost: {cost:4.6e}", end="\r", flush=True)
 
-    result = minimize(  # type: ignore[call-overload]
+    result = minimize(
         value,
         start.ravel(),
         jac=lambda x: gradient,

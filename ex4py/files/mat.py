@@ -37,7 +37,8 @@ def read_mat5(data: bytes) -> dict[str, Any]:
     with values.parsing():
         for kind, body in _elements(memoryview(data)[HEADER:], order):
             if kind == COMPRESSED:
-                [(kind, body)] = _elements(memoryview(values.inflate(bytes(body))), order)
+                # Skip the inner tag: Octave overstates its size for a small character matrix.
+                kind, body = MATRIX, memoryview(values.inflate(bytes(body)))[8:]
             name, flags, unread = _inspect(body, order)
             if not name:  # MATLAB's own store for objects and handles
                 continue

@@ -13,6 +13,7 @@ import numpy as np
 
 from ex4py.files import values
 
+NOT_TEXT = "it is neither a MAT file nor UTF-8 text. From a spreadsheet, save it as 'CSV UTF-8'"
 SEPARATORS = "\t;,|"
 NUMBER = re.compile(r"[-+−]?(?:[.,]?\d[\d.,'\s]*(?:e[-+]?\d+)?|nan?|inf)", re.IGNORECASE)
 # A number with "," as its decimal mark, and one with ".". The other mark may group thousands.
@@ -35,9 +36,9 @@ class Table:
         try:
             text = data.decode("utf-8-sig")
         except UnicodeDecodeError:
-            raise ValueError(
-                "it is neither a MAT file nor UTF-8 text. From a spreadsheet, save it as 'CSV UTF-8'"
-            ) from None
+            raise ValueError(NOT_TEXT) from None
+        if "\0" in text:
+            raise ValueError(NOT_TEXT)
         self.path, self.separator = path, _separator(text)
         with values.parsing():
             numbered = _split(text, self.separator)
@@ -49,7 +50,7 @@ class Table:
         self.width = len(self.header) if self.header else width
         self.lines, self.rows = [], []
         for line, row in numbered[first:]:
-            if row[0].startswith(("#", "%")) and (len(row) != width or self.separator is None):
+            if _is_comment(row, width):
                 continue
             if len(row) > self.width:
                 raise ValueError(
@@ -80,7 +81,7 @@ class Table:
                 try:
                     array[i, j] = np.nan if cell == "NA" else "".join(cell.translate(plain).split())
                 except ValueError:
-                    raise self.fault(i, columns[j], "is not a number. Correct it") from None
+                    raise self._not_a_number(i, columns[j]) from None
         return array
 
     def _decimal_mark(self, cells: list[list[str]], columns: Sequence[int]) -> str:
@@ -89,9 +90,7 @@ class Table:
         for i, row in enumerate(cells):
             for j, cell in enumerate(row):
                 if not NUMBER.fullmatch(cell):
-                    raise self.fault(
-                        i, columns[j], "is not a number. Correct it, or remove the row"
-                    )
+                    raise self._not_a_number(i, columns[j])
                 if "." not in cell and "," not in cell:
                     whole_columns.add(j)
                     continue
@@ -115,6 +114,12 @@ class Table:
         cure = "may have decimals or thousands. Save without thousands marks, or with 4 decimals"
         raise self.fault(i, columns[j], cure)
 
+    def _not_a_number(self, row: int, column: int) -> ValueError:
+        cure = "Correct it, or remove the row"
+        if not any(NUMBER.fullmatch(cells[column]) for cells in self.rows):
+            cure = "Remove the column or, if it holds the classes, choose it with --label"
+        return self.fault(row, column, f"is not a number. {cure}")
+
     def fault(self, row: int, column: int, problem: str) -> ValueError:
         """An error that names a cell as a spreadsheet would show it."""
         name = f" ({self.header[column]})" if self.header else ""
@@ -127,7 +132,7 @@ class Table:
 
 def _separator(text: str) -> str | None:
     """The mark that splits most of the first lines, or None for runs of spaces."""
-    sample = [re.sub(r'"[^"]*"', "", line) for line in islice(io.StringIO(text, None), 200)]
+    sample = [re.sub(r'"[^"]*"', "0", line) for line in islice(io.StringIO(text, None), 200)]
     sample = [line.strip() for line in sample if re.search(r"\d", line)]
     sample = [line for line in sample if not line.startswith(("#", "%"))]
     for mark in SEPARATORS:
@@ -158,6 +163,11 @@ def _split(text: str, separator: str | None) -> list[tuple[int, list[str]]]:
     return numbered
 
 
+def _is_comment(row: list[str], width: int) -> bool:
+    """A full row is not one, even if it starts with a spreadsheet's `#N/A`."""
+    return row[0] in ("#", "%") or (row[0].startswith(("#", "%")) and len(row) != width)
+
+
 def _heading(
     rows: list[list[str]], width: int, separator: str | None
 ) -> tuple[list[str] | None, int]:
@@ -165,7 +175,7 @@ def _heading(
     header, first = None, 0
     for k, row in enumerate(rows):
         numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in row)
-        comment = row[0].startswith(("#", "%"))
+        comment = _is_comment(row, width)
         # A row of words is still data if one of them recurs below it, as a class does.
         recurs = any(
             other != row and any(a == b != "" for a, b in zip(row, other, strict=False))

@@ -12,6 +12,10 @@ from ex4py import check
 from ex4py.checker.mistakes import BY_ID
 
 
+# Right, but as a method and as a closure. The report asks for a plain function around them.
+NEED_A_WRAPPER = ["untidy-class-with-state", "untidy-theta-only-closure"]
+
+
 def named(report):
     return {finding.id for finding in report.findings} & BY_ID.keys()
 
@@ -28,6 +32,8 @@ def test_whole_solutions_unedited(solution, request, tmp_path):
         version = request.getfixturevalue("octave_version")
         if solution["name"] == "dot-plus" and version >= 9:
             solution = solution | {"verdict": "error"}
+    if solution["name"] in NEED_A_WRAPPER:
+        solution = solution | {"verdict": "error"}
     report = check(write(tmp_path / "a" / "b", solution["files"]) / solution["path"], timeout=60)
     assert (report.verdict, named(report)) == (solution["verdict"], set(solution["mistakes"]))
     if solution["verdict"] == "correct":

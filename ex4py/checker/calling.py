@@ -20,24 +20,26 @@ class Bound(NamedTuple):
 
     function: Function
     roles: dict[str, str]
+    settings: tuple[tuple[str, Any], ...] = ()  # further arguments, the same in every call
 
     @property
     def global_roles(self) -> dict[str, str]:
         """Top-level variables that stand in for arguments, such as a notebook's layer sizes."""
         found = {}
         for name in self.function.globals:
-            role = signatures.clear_role(name)
-            absent = role not in self.roles.values() and role not in ("X", "y", "sizes", "shapes")
-            if role and role not in ("params", "theta1", "theta2"):
-                if absent or name in self.function.unloaded:
-                    found[name] = role
+            unloaded = name in self.function.unloaded
+            role = signatures.global_role(name, unloaded)
+            if role and (unloaded or role not in self.roles.values()):
+                found[name] = role
         return found
 
     def run(self, trials: Sequence[tuple[Probe, Form]]) -> list[Outcome]:
-        calls, tables = [], (self.roles, self.global_roles)
+        calls, global_roles = [], self.global_roles
         for probe, form in trials:
             values = conventions.arguments(probe, form)
-            calls.append(Call(*({name: values[role] for name, role in t.items()} for t in tables)))
+            arguments = {name: values[role] for name, role in self.roles.items()}
+            variables = {name: values[role] for name, role in global_roles.items()}
+            calls.append(Call(arguments | dict(self.settings), variables))
         return self.function.run(calls)
 
 

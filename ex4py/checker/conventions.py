@@ -5,6 +5,7 @@ it in a finished `Diagnosis`. Only matching numbers tell the first kind apart, s
 is tried. Within a topic, Octave's way comes first.
 """
 
+import sys
 from collections.abc import Callable
 from itertools import groupby, product
 from typing import Any, NamedTuple
@@ -36,6 +37,19 @@ def _same(values: Values) -> Values:
     return {}
 
 
+def _as_column(values: Values) -> Values:
+    return {} if isinstance(values["params"], list) else {"params": values["params"][:, None]}
+
+
+def _as_frames(values: Values) -> Values:
+    pandas = sys.modules.get("pandas")  # if the learner's code needs it, that has imported it
+    return {role: pandas.DataFrame(values[role]) for role in ("X", "y")} if pandas else {}
+
+
+FROM_MATRICES = (
+    "You take Theta1 and Theta2 as matrices, while fmincg and Octave pass one unrolled vector. "
+    "Take nn_params, and reshape it with order='F'."
+)
 CONVENTIONS = [
     Convention("unrolling", "column-major", _unrolled("F")),
     Convention(
@@ -43,6 +57,10 @@ CONVENTIONS = [
         change="Your vectors list each Theta row by row, and Octave's column by column, so one read "
         "as the other gives wrong numbers with no error. Pass order='F' to every reshape, ravel "
         "and flatten.",
+    ),
+    Convention(
+        "unrolling", "matrices", lambda v: {"params": [v["theta1"], v["theta2"]]},
+        python_only=True, change=FROM_MATRICES,
     ),
     Convention("labels", "1-based", _same),
     Convention(
@@ -68,14 +86,10 @@ CONVENTIONS = [
         change="Your X has a column for each example, and Octave's a row. Transpose it inside.",
     ),
     Convention(
-        "nn_params", "a column", lambda v: {"params": v["params"][:, None]},
+        "nn_params", "a column", _as_column,
         rare=True, python_only=True,
     ),
-    Convention(
-        "nn_params", "a list of matrices", lambda v: {"params": [v["theta1"], v["theta2"]]},
-        rare=True, python_only=True,
-        change="You take a list of matrices, and Octave one unrolled vector. Reshape it inside.",
-    ),
+    Convention("arrays", "DataFrames", _as_frames, rare=True, python_only=True),
     Convention(
         "hidden layers", "a list", lambda v: {"hidden": [v["hidden"]]}, rare=True, python_only=True
     ),
@@ -84,11 +98,7 @@ CONVENTIONS = [
         lambda v: {k: np.atleast_2d(v[k]).view(np.matrix) for k in ("X", "y", "theta1", "theta2")},
         rare=True, python_only=True,
     ),
-    Convention(
-        "unrolling", "matrices", seen=lambda d: "theta1" in d.roles,
-        change="You take Theta1 and Theta2 as matrices, while fmincg and Octave pass one unrolled "
-        "vector. Take nn_params, and reshape it with order='F'.",
-    ),
+    Convention("unrolling", "matrices", seen=lambda d: "theta1" in d.roles, change=FROM_MATRICES),
     Convention(
         "arguments", "another list", seen=lambda d: not d.has_course_signature,
         change="Octave's arguments are (nn_params, input_layer_size, hidden_layer_size, "

@@ -121,12 +121,14 @@ def diagnose(functions: Sequence[Bound]) -> Diagnosis | Crash:
     done = attempt(usual, frozenset())
     if best is None and not any(crash.progress for crash, _, _ in crashes):
         return crashes[0][0]  # it does not even start
-    done = done or attempt(usual, LAYERS) or attempt(rare, frozenset())
-    if not done and best is None:
+    # Large probes are slow, so code that runs gets them only if it has the course's numbers in it.
+    words = {word for bound in functions for word in bound.function.words}
+    if not done and (best is None or words & {"9", "10", "11", "25", "26", "400", "401"}):
+        done = attempt(usual, LAYERS)
+    if not (done or attempt(rare, frozenset()) or best):
         attempt(rare, LAYERS)
     for sizes in (frozenset[str](), LAYERS):
-        if best is None:
-            # 5,000 examples are slow. Of the forms that tripped on m, try those that got furthest.
+        if best is None and words & {"4999", "5000"}:  # try the forms that got furthest, and hit m
             about_m = re.compile(rf"\b(5000|{probes(sizes)[0].m})\b")
             tripped = [(c, f) for c, f, s in crashes if s == sizes and about_m.search(c.error)]
             furthest = max((crash.progress for crash, _ in tripped), default=0)

@@ -56,7 +56,7 @@ def grade(solution: Solution, cost: str | None, gradient: str | None, strict: bo
     report.findings = [crashes.finding(crash)] if crash else []
 
     if diagnosis:
-        names = " and ".join(bound.function.name for bound in diagnosis.functions)
+        names = " and ".join(dict.fromkeys(bound.function.name for bound in diagnosis.functions))
         report.subject = f"{names} in {diagnosis.functions[0].function.file}"
         found = list(_findings(diagnosis))
         report.findings += [f for f in found if not (crash and f.id == "unfinished")]

@@ -81,7 +81,9 @@ def wrap(name: str, files: dict[str, File], session: Any) -> Function:
         results = session.feval("ex4py_call", name, float(file.outputs), batch, verbose=False)
         return [_outcome(results[key], files) for key in batch]
 
-    return Function(name, file.path.name, dict.fromkeys(file.parameters, REQUIRED), run, True)
+    words = set(re.findall(r"\w+", COMMENT.sub("", file.source)))
+    parameters = dict.fromkeys(file.parameters, REQUIRED)
+    return Function(name, file.path.name, parameters, run, octave=True, words=words)
 
 
 def _for_octave(value: Any) -> np.ndarray:

@@ -32,6 +32,7 @@ def wrap(name: str, function: Callable[..., Any], file: str) -> Function:
     parameters = {p.name: REQUIRED if p.default is p.empty else p.default for p in named}
     positional = [p.name for p in named if p.kind is p.POSITIONAL_ONLY]
     if any(p.kind is p.VAR_POSITIONAL for p in listed):  # (nn_params, *args), as SciPy passes them
+        parameters = parameters if len(parameters) > 1 else {}  # a lone first one may be `x`
         parameters |= dict.fromkeys(usual_parameters(name)[len(parameters) :], REQUIRED)
         positional = list(parameters)
     read = list(globals_read(function))
@@ -42,7 +43,24 @@ def wrap(name: str, function: Callable[..., Any], file: str) -> Function:
     unloaded = {key for space, key in read if key not in space and key in space.get(UNLOADED, ())}
     numeric = {key for space, key in read if isinstance(space.get(key), int | float | np.number)}
     calls = {key for space, key in read if callable(space.get(key))}
-    return Function(name, file, parameters, run, False, numeric | unloaded, unloaded, calls)
+    words = set(_words([function, *(space.get(key) for space, key in read)]))
+    return Function(name, file, parameters, run, False, numeric | unloaded, unloaded, calls, words)
+
+
+def _words(value: Any) -> Iterator[str]:
+    """The whole numbers and strings in a value, or in a function's code."""
+    if isinstance(value, FunctionType):
+        yield from _words([value.__code__, value.__defaults__])
+    elif isinstance(value, CodeType):
+        yield from _words(value.co_consts)
+    elif isinstance(value, dict):
+        yield from _words(list(value.values()))
+    elif isinstance(value, tuple | list):
+        yield from (word for item in value[:200] for word in _words(item))
+    elif isinstance(value, np.ndarray):
+        yield from map(str, value.shape)
+    elif isinstance(value, int | float | str):
+        yield str(value).removesuffix(".0")
 
 
 def global_names(code: CodeType) -> set[str]:

@@ -15,7 +15,8 @@ MAX_BYTES = 100_000_000  # a notebook carries its pictures
 # Calls that a constant may be made with. None of them touches a file or takes long.
 HARMLESS = re.compile(
     r"array|asarray|matrix|eye|identity|zeros|ones|arange|sqrt|exp|log|finfo|float\d*|int\d*|len"
-    r"|range|list|tuple|dict|vectorize|partial|namedtuple|default_rng|RandomState|getLogger|TypeVar"
+    r"|range|list|tuple|dict|vectorize|partial|namedtuple|default_rng|RandomState|getLogger"
+    r"|TypeVar|time|perf_counter"
 )
 PRINT_STATEMENT = "Missing parentheses in call to 'print'"
 

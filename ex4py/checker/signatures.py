@@ -18,7 +18,7 @@ CLEAR = {
     "hidden": r".*hid.*",
     "inputs": r"(n|num|no|number)(of)?(in|inputs?|features?).*|in(put)?.*(size|units|dim|nodes|layer)",
     "labels": r"(n|num|no|number)(of)?(labels?|class|out).*|(out|label|class).*(size|units|dim|count|num|nodes|layer)",
-    "examples": r"m|(n|num)(of)?(examples|samples)",
+    "examples": r"m|(n|num|no|m)(of)?(train(ing)?)?(examples|samples|train)",
     "shapes": r".*shapes",
     "sizes": r".*(sizes|layers|dims)|arch.*|topology|structure",
     "params": r"(nn|all|flat|unrolled)?(params?|parameters|thetas?|weights?)",
@@ -42,8 +42,9 @@ ALIASES = {
     "predict": r"(nn)?predict(nn)?",
     "debugInitializeWeights": r"debuginitiali[sz]eweights",
 }
-COST_NAME = re.compile(r"cost|loss|objective|^j$")
-GRADIENT_NAME = re.compile(r"grad|backprop|backward")
+COST_NAME = re.compile(r"cost|loss|objective|^[jf]$|^jand")
+GRADIENT_NAME = re.compile(r"grad|backprop|backward|retroprop|^dj")
+MODE = re.compile(r"j|cost|g|grad\w*|both|all", re.IGNORECASE)  # a word that selects a result
 OTHER_NAME = re.compile(r"sigmoid|numer|check|descent|plot|^lr|linear|logistic|^test|approx")
 
 
@@ -78,8 +79,12 @@ def name_rank(name: str) -> int | None:
     return next(rank for rank, passed in enumerate(tests) if passed)
 
 
-def clear_role(name: str) -> str | None:
-    return next((role for role, names in CLEAR.items() if re.fullmatch(names, plain(name))), None)
+def global_role(name: str, unloaded: bool) -> str | None:
+    """The argument that a top-level variable stands in for. If it has no value, guess harder."""
+    roles = ["lambda", "hidden", "inputs", "labels", "examples"]
+    patterns = [(role, CLEAR[role]) for role in roles + ["X", "y", "sizes", "shapes"] * unloaded]
+    patterns += [("inputs", "n"), ("hidden", "h"), ("labels", "k")] * unloaded
+    return next((role for role, names in patterns if re.fullmatch(names, plain(name))), None)
 
 
 def cost_roles(parameters: dict[str, Any]) -> dict[str, str] | None:

@@ -38,7 +38,8 @@ class Outcome(NamedTuple):
 @dataclass(eq=False)
 class Function:
     """`parameters` maps names to defaults. `globals` are the top-level variables that it reads,
-    of which `unloaded` are set only by code that we do not run. It `calls` other functions."""
+    of which `unloaded` are set only by code that we do not run. It `calls` other functions, and
+    its constants, as `words`, hint at what else to try."""
 
     name: str
     file: str
@@ -48,6 +49,7 @@ class Function:
     globals: set[str] = field(default_factory=set)
     unloaded: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
 
     def __call__(self, *arguments: Any) -> Outcome:
         return self.run([Call(dict(zip(self.parameters, arguments, strict=False)), {})])[0]

@@ -1,6 +1,7 @@
 """Time ex4py beside its peers, and print Markdown tables. Name sections to run only those.
 
-pip install ".[benchmark]" && python benchmarks/run.py [cost training others scaling files processes]
+pip install ".[benchmark]"
+python benchmarks/run.py [cost training others scaling files processes]
 """
 
 import contextlib
@@ -70,7 +71,9 @@ def race(task, ours, **others):
                 times[name].append(call.time() if isinstance(call, OctaveCode) else timed(call))
     mine, *theirs = map(statistics.median, times.values())
     names = [name.replace("_", " ") for name in contenders][1:]
-    cells = [f"{name} {show(t)} (**{t / mine:.2f}**)" for name, t in zip(names, theirs, strict=True)]
+    cells = [
+        f"{name} {show(t)} (**{t / mine:.2f}**)" for name, t in zip(names, theirs, strict=True)
+    ]
     print(f"| {task} | {show(mine)} | {', '.join(cells)} |", flush=True)
 
 
@@ -100,7 +103,9 @@ def cost():
         Octave=in_octave("[J, g] = nnCostFunction(params, 400, 25, 10, X, y, 1)"),
     )
     columns = np.asfortranarray(X)
-    race_cost("… column-major X", (PARAMS, 400, 25, 10, columns, y, 1), products=products(columns, 25))
+    race_cost(
+        "… column-major X", (PARAMS, 400, 25, 10, columns, y, 1), products=products(columns, 25)
+    )
     for m, *sizes in [(60_000, 784, 30, 10), (2000, 50, 300, 26), (500, 400, 25, 10), (5, 3, 5, 3)]:
         *start, examples, labels, lambda_ = problem(m, *sizes)
         race_cost(f"… {m:,} × {'-'.join(map(str, sizes))}", (*start, examples, labels, lambda_))
@@ -114,8 +119,12 @@ def training():
         "`train`",
         lambda: ex4py.train(X, y, rng=42, progress=False),
         NumPy_port_with_CG=lambda: peers.train(PARAMS, X, y),
-        Octave=in_octave("fmincg(@(p) nnCostFunction(p, 400, 25, 10, X, y, 1), params, optimset('MaxIter', 50))"),
-        our_fmincg=lambda: ex4py.fmincg(ex4py.nnCostFunction, PARAMS, options, 400, 25, 10, X, y, 1),
+        Octave=in_octave(
+            "fmincg(@(p) nnCostFunction(p, 400, 25, 10, X, y, 1), params, optimset('MaxIter', 50))"
+        ),
+        our_fmincg=lambda: ex4py.fmincg(
+            ex4py.nnCostFunction, PARAMS, options, 400, 25, 10, X, y, 1
+        ),
     )
     reached = np.mean(ex4py.train(X, y, method="adam", rng=0).predict(X) == y)
     race(
@@ -124,7 +133,9 @@ def training():
         scikit_learn_to_97_percent=find_spec("sklearn") and peers.sklearn_to_97(X, y),
     )
     arguments = 400, 25, 10, X, y, 1
-    count = peers.minimize(ex4py.nnCostFunction, PARAMS, arguments, "L-BFGS-B", True, options={"maxiter": 50}).nfev
+    count = peers.minimize(
+        ex4py.nnCostFunction, PARAMS, arguments, "L-BFGS-B", True, options={"maxiter": 50}
+    ).nfev
     race(
         "`train`, L-BFGS-B",
         lambda: ex4py.train(X, y, method="L-BFGS-B", rng=42, progress=False),
@@ -140,9 +151,21 @@ def others():
         product=lambda: THETAS[0][:, 1:] @ X.T,
         Octave=in_octave("p = predict(Theta1, Theta2, X)"),
     )
-    race("`oneVsAll`", lambda: ex4py.oneVsAll(X, y, 10, 0.1), Octave=in_octave("oneVsAll(X, y, 10, 0.1)"))
-    race("`checkNNGradients`", lambda: ex4py.checkNNGradients(3), Octave=in_octave("checkNNGradients(3)"))
-    race("`displayData`'s array", lambda: display_array(X[:100]), Octave=in_octave("displayData(X(1:100, :))"))
+    race(
+        "`oneVsAll`",
+        lambda: ex4py.oneVsAll(X, y, 10, 0.1),
+        Octave=in_octave("oneVsAll(X, y, 10, 0.1)"),
+    )
+    race(
+        "`checkNNGradients`",
+        lambda: ex4py.checkNNGradients(3),
+        Octave=in_octave("checkNNGradients(3)"),
+    )
+    race(
+        "`displayData`'s array",
+        lambda: display_array(X[:100]),
+        Octave=in_octave("displayData(X(1:100, :))"),
+    )
 
 
 def peak_memory(call):
@@ -154,27 +177,42 @@ def peak_memory(call):
 
 
 def scaling():
-    for m, *sizes in [(6000, 400, 25, 10), (60_000, 400, 25, 10), (600_000, 400, 25, 10), (60_000, 784, 30, 10)]:
+    for m, *sizes in [
+        (6000, 400, 25, 10),
+        (60_000, 400, 25, 10),
+        (600_000, 400, 25, 10),
+        (60_000, 784, 30, 10),
+    ]:
         arguments = problem(m, *sizes)
         thetas, examples = ex4py.reroll(arguments[0], sizes), arguments[4]
-        calls = lambda a=arguments: ex4py.nnCostFunction(*a), lambda t=thetas, e=examples: ex4py.predict(*t, e)
+        calls = (
+            lambda a=arguments: ex4py.nnCostFunction(*a),
+            lambda t=thetas, e=examples: ex4py.predict(*t, e),
+        )
         seconds = statistics.median(timed(calls[0]) for _ in range(ROUNDS))
         shares = [peak_memory(call) / examples.nbytes for call in calls]
         print(
-            f"| `nnCostFunction`, {m:,} × {sizes[0]} | {show(seconds)} | {seconds / m * 1e6:.2f} µs "
-            f"an example; extra memory {shares[0]:.1%} of X, and {shares[1]:.1%} for `predict` |"
+            f"| `nnCostFunction`, {m:,} × {sizes[0]} | {show(seconds)} | "
+            f"{seconds / m * 1e6:.2f} µs an example; extra memory {shares[0]:.1%} of X, "
+            f"and {shares[1]:.1%} for `predict` |"
         )
 
 
 def files():
     if not octave.command():
         return
-    octave.run("load digits.mat; save text1.mat X y; X = repmat(X, 10, 1); save text10.mat X", FOLDER, 600)
+    octave.run(
+        "load digits.mat; save text1.mat X y; X = repmat(X, 10, 1); save text10.mat X", FOLDER, 600
+    )
     for copies in (1, 10):
         path = FOLDER / f"text{copies}.mat"
         memory = peak_memory(lambda path=path: ex4py.load(path)) / 1e6
         task = f"`load`, Octave's text, {copies} × the digits ({memory:.0f} MB at the peak)"
-        race(task, lambda path=path: ex4py.load(path), Octave=copies == 1 and in_octave("load text1.mat"))
+        race(
+            task,
+            lambda path=path: ex4py.load(path),
+            Octave=copies == 1 and in_octave("load text1.mat"),
+        )
 
 
 def processes():
@@ -186,10 +224,15 @@ def processes():
     race("`import ex4py`", python("-c", "import ex4py"), import_numpy=numpy)
     race("`ex4py --help`", python("-m", "ex4py", "--help"), import_numpy=numpy)
     race("`load_digits()`, whole process", python("-c", "import ex4py; ex4py.load_digits()"))
-    race("`load` of the digits, whole process", python("-c", "import ex4py; ex4py.load('digits.mat')"))
+    race(
+        "`load` of the digits, whole process",
+        python("-c", "import ex4py; ex4py.load('digits.mat')"),
+    )
     race("`ex4py run`", python("-m", "ex4py", "run"))
     race("`ex4py train digits`", python("-m", "ex4py", "train", "digits", "--out", "model.mat"))
-    race("`ex4py check`, Python", python("-m", "ex4py", "check", str(Path(peers.__file__).resolve())))
+    race(
+        "`ex4py check`, Python", python("-m", "ex4py", "check", str(Path(peers.__file__).resolve()))
+    )
     if not octave.missing():
         race("`ex4py check`, Octave", python("-m", "ex4py", "check", str(octave.REFERENCE)))
 
@@ -200,7 +243,9 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as name:
         FOLDER = Path(name)
-        ex4py.save(FOLDER / "digits.mat", X=X, y=y, params=PARAMS, Theta1=THETAS[0], Theta2=THETAS[1])
+        ex4py.save(
+            FOLDER / "digits.mat", X=X, y=y, params=PARAMS, Theta1=THETAS[0], Theta2=THETAS[1]
+        )
         (FOLDER / "reference").write_text(str(octave.REFERENCE))
         print("| Task | ex4py | Others (**their time ÷ ours**) |\n|---|---|---|")
         for section in sys.argv[1:] or sections:

@@ -10,9 +10,11 @@ from operator import add
 
 import numpy as np
 
-from ex4py.blocks import fold_blocks
+from ex4py import parameters
+from ex4py.blocks import add_up, fold_blocks
 
 Layers = Sequence[np.ndarray]
+Sizes = tuple[int, ...]
 Elementwise = Callable[[np.ndarray], np.ndarray]
 Loss = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, np.ndarray]]
 
@@ -40,14 +42,26 @@ def step(z: np.ndarray) -> np.ndarray:
     return np.heaviside(z, 0.0)
 
 
-def forward(thetas: Layers, X: np.ndarray, g: Elementwise = logistic) -> tuple[Layers, Layers]:
-    """Return the z of each layer after the input, and the a of every layer."""
-    zs, activations = [], [X.T.astype(float, copy=False)]
-    for theta in thetas:
-        z = theta[:, 1:] @ activations[-1]
-        z += theta[:, :1]
-        zs.append(z)
-        activations.append(g(z))
+def weigh(theta: np.ndarray, a: np.ndarray) -> np.ndarray:
+    """z = Θ [1 a]."""
+    z = theta[:, 1:] @ a
+    z += theta[:, :1]
+    return z
+
+
+def forward(
+    thetas: Layers, X: np.ndarray, g: Elementwise = logistic, first_z: np.ndarray | None = None
+) -> tuple[Layers, Layers]:
+    """Return the z of each layer after the input, and the a of every layer.
+
+    A caller that already knows the first z can pass it, and spare the product with X.
+    """
+    a = X.T.astype(float, copy=False)
+    zs = [weigh(thetas[0], a) if first_z is None else first_z]
+    activations = [a, g(zs[0])]
+    for theta in thetas[1:]:
+        zs.append(weigh(theta, activations[-1]))
+        activations.append(g(zs[-1]))
     return zs, activations
 
 
@@ -65,8 +79,8 @@ def backward(
 
 def accumulate(deltas: Layers, activations: Layers) -> np.ndarray:
     """Each layer's Δ = δ [1 a]ᵀ, a sum over the examples, unrolled like the parameters."""
-    columns = []
-    for delta, a in zip(deltas, activations[:-1], strict=True):
+    columns = [np.empty(0)]
+    for delta, a in zip(deltas, activations, strict=False):
         columns += [delta.sum(axis=1), (delta @ a.T).ravel("F")]
     return np.concatenate(columns)
 
@@ -76,7 +90,9 @@ def cross_entropy(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, n
 
     The sum is rewritten in z, where it stays exact after h has rounded to 0 or 1.
     """
-    return (np.maximum(z, 0.0) - Y * z + np.log1p(np.exp(-abs(z)))).sum(), h - Y
+    terms = np.maximum(z, 0.0) - Y * z
+    terms += np.log1p(np.exp(-abs(z)))
+    return terms.sum(), h - Y
 
 
 def quadratic(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]:
@@ -85,56 +101,62 @@ def quadratic(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, np.nd
     return (error * error).sum() / 2, error * logistic_slope(h)
 
 
-def penalty(thetas: Layers, strength: float) -> tuple[float, np.ndarray]:
-    """Return (λ/2m) Σ Θ² without the bias columns, and its unrolled gradient. `strength` is λ/m."""
-    total, columns = 0.0, []
-    for theta in thetas:
-        weights = theta[:, 1:].ravel("F")
-        pull = strength * weights
-        total += (pull * weights).sum() / 2
-        columns += [np.zeros(len(theta)), pull]
-    return total, np.concatenate(columns)
+def penalty(params: np.ndarray, sizes: Sizes, strength: float) -> tuple[float, np.ndarray]:
+    """Return (λ/2m) Σ Θ² without the bias columns, and its gradient. `strength` is λ/m."""
+    pull = strength * params
+    pull[parameters.biases(sizes)] = 0.0
+    return (pull * params).sum() / 2, pull
 
 
 @quietly
 def cost_and_gradient(
-    thetas: Layers, X: np.ndarray, Y: np.ndarray, lambda_: float, loss: Loss = cross_entropy
+    params: np.ndarray,
+    sizes: Sizes,
+    X: np.ndarray,
+    Y: np.ndarray,
+    lambda_: float,
+    loss: Loss = cross_entropy,
 ) -> tuple[float, np.ndarray]:
-    """Return J and its unrolled gradient."""
+    """Return J and its gradient, unrolled like `params`."""
+    thetas, m = parameters.split(params, sizes), len(X)
 
-    @quietly
     def sums(rows: slice) -> tuple[float, np.ndarray]:
         zs, activations = forward(thetas, X[rows])
         total, delta = loss(zs[-1], activations[-1], Y[:, rows])
         return total, accumulate(backward(thetas, activations, delta), activations)
 
-    m = len(X)
-    J, grad = penalty(thetas, lambda_ / m)
-    total, Delta = fold_blocks(sums, lambda a, b: (a[0] + b[0], a[1] + b[1]), m, grad.size)
+    J, grad = penalty(params, sizes, lambda_ / m)
+    total, Delta = fold_blocks(sums, add_up, X, sizes)
     grad += Delta / m
     return float(J + total / m), grad
 
 
 @quietly
 def cost(
-    thetas: Layers, X: np.ndarray, Y: np.ndarray, lambda_: float, loss: Loss = cross_entropy
+    params: np.ndarray,
+    sizes: Sizes,
+    X: np.ndarray,
+    Y: np.ndarray,
+    lambda_: float,
+    loss: Loss = cross_entropy,
 ) -> float:
     """Return J alone, which needs no backward pass."""
+    thetas, m = parameters.split(params, sizes), len(X)
 
-    @quietly
     def total(rows: slice) -> float:
         zs, activations = forward(thetas, X[rows])
         return loss(zs[-1], activations[-1], Y[:, rows])[0]
 
-    J, grad = penalty(thetas, lambda_ / len(X))
-    return float(J + fold_blocks(total, add, len(X), grad.size) / len(X))
+    J, _ = penalty(params, sizes, lambda_ / m)
+    return float(J + fold_blocks(total, add, X, sizes) / m)
 
 
+@quietly
 def outputs(thetas: Layers, X: np.ndarray, g: Elementwise = logistic) -> np.ndarray:
     """The output layer's activations, (K, m). They are NaN for an example that is not finite."""
-    H = np.empty((len(thetas[-1]), len(X)))
+    sizes = parameters.layer_sizes(thetas)
+    H = np.empty((sizes[-1], len(X)))
 
-    @quietly
     def fill(rows: slice) -> None:
         zs, activations = forward(thetas, X[rows], g)
         H[:, rows] = activations[-1]
@@ -142,5 +164,5 @@ def outputs(thetas: Layers, X: np.ndarray, g: Elementwise = logistic) -> np.ndar
         if not np.isfinite(zs[0][0]).all():
             H[:, rows][:, ~np.isfinite(X[rows]).all(axis=1)] = np.nan
 
-    fold_blocks(fill, lambda a, b: None, len(X), sum(theta.size for theta in thetas))
+    fold_blocks(fill, lambda a, b: None, X, sizes)
     return H

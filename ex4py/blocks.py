@@ -7,15 +7,22 @@ keeps the work in cache, and bounds the memory however many examples there are.
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache, reduce
 from itertools import pairwise
+from operator import add
 from typing import Any, TypeVar
+
+import numpy as np
+
+from ex4py import parameters
 
 T = TypeVar("T")
 
-BLOCK_ROWS = 1250
+BLOCK_VALUES = 64_000  # in one layer of a block: half a megabyte
+FEWEST_ROWS = 500
 SMALL_JOB = 4_000_000  # below this many multiplications, waking a thread costs more than it saves
 MAX_THREADS = 4  # more would mostly wait for the interpreter's lock
 
@@ -25,22 +32,35 @@ _limits: Any = None  # remembers BLAS's own settings while there are holders
 
 
 def fold_blocks(
-    work: Callable[[slice], T], join: Callable[[T, T], T], rows: int, weights: int
+    work: Callable[[slice], T], join: Callable[[T, T], T], X: np.ndarray, sizes: Sequence[int]
 ) -> T:
-    """Call `work` on each block of `rows` examples, and `join` the results from first to last.
+    """Call `work` on each block of X's rows, and `join` the results from first to last.
 
-    Each thread has a fixed share of the rows, so the rounding is the same in every run.
+    `sizes` are the network's. Each thread has a fixed share of the rows, so the rounding is the
+    same in every run.
     """
+    rows = len(X)
+    small = rows * parameters.count(sizes) < SMALL_JOB
+    if small and rows <= FEWEST_ROWS:
+        return work(slice(None))
+    widest = max(sizes[1:] if X.dtype == float else sizes)  # other types of X have to be converted
+    block_rows = max(BLOCK_VALUES // widest, FEWEST_ROWS)
 
     def share(start: int, stop: int) -> T:
-        return reduce(join, (work(slice(*ends)) for ends in _cut(start, stop, BLOCK_ROWS)))
+        return reduce(join, (work(slice(*ends)) for ends in _cut(start, stop, block_rows)))
 
-    if rows * weights < SMALL_JOB:
-        return work(slice(None)) if rows <= BLOCK_ROWS else share(0, rows)
+    if small:
+        return share(0, rows)
     with one_blas_thread() as threads:
         mine, *theirs = _cut(0, rows, -(-rows // threads))
-        others = [_pool().submit(share, *ends) for ends in theirs]
+        # The context carries our `np.errstate` to the other threads.
+        others = [_pool().submit(copy_context().run, share, *ends) for ends in theirs]
         return reduce(join, (other.result() for other in others), share(*mine))
+
+
+def add_up(a: Any, b: Any) -> Any:
+    """Join two tuples of sums."""
+    return tuple(map(add, a, b))
 
 
 def _cut(start: int, stop: int, longest: int) -> Iterator[tuple[int, int]]:

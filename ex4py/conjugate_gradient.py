@@ -15,7 +15,8 @@ import numpy as np
 if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult
 
-Objective = Callable[[np.ndarray], tuple[Any, np.ndarray]]
+# Given a step t and the point there: the value, the slope, and a way to get the whole gradient.
+Line = Callable[[float, np.ndarray], tuple[Any, Any, Callable[[], np.ndarray]]]
 
 DECREASE = 0.01  # a step must gain this share of what the first slope promised
 FLATTEN = 0.5  # and must end on a slope at most this share as steep
@@ -38,8 +39,8 @@ class Probe(NamedTuple):
     t: Any
     x: np.ndarray
     value: Any
-    gradient: np.ndarray
     slope: Any
+    gradient: Any  # a function until the search ends, since only its last probe needs one
 
 
 def minimize_fmincg(
@@ -51,6 +52,7 @@ def minimize_fmincg(
     maxiter: int | None = None,
     tol: float | None = None,
     reduction: float = 1.0,
+    along: Callable[[np.ndarray, np.ndarray], Line] | None = None,
     callback: Callable[..., Any] | None = None,
     bounds: Any = None,
     constraints: Any = (),
@@ -61,7 +63,7 @@ def minimize_fmincg(
     `maxiter` (100) counts line searches or, if negative, evaluations. With `tol`, the run ends once
     no entry of the gradient is larger. `reduction` is the fall in value that the first step should
     expect. Beside SciPy's usual fields, the result has `history`, the value after each successful
-    search.
+    search. `along(x, s)` may offer a cheaper way to probe the line from x along s.
     """
     from scipy.optimize import OptimizeResult
 
@@ -72,12 +74,23 @@ def minimize_fmincg(
     if unknown := sorted(unused.keys() - {"hess", "hessp", "disp"}):
         raise ValueError(f"Unknown option {unknown[0]!r}. fmincg takes maxiter, tol and reduction.")
     budget = 100 if maxiter is None else maxiter
-    result = OptimizeResult(nit=0, nfev=0, status=1, history=[])
+    result: Any = OptimizeResult(nit=0, nfev=1, status=1, history=[])
 
     def objective(x: np.ndarray) -> tuple[Any, np.ndarray]:
-        result.nfev += 1
         value = np.asarray(fun(x.copy(), *args), dtype=float).reshape(())[()]
         return value, np.array(jac(x.copy(), *args), dtype=float).reshape(x.shape)
+
+    def line(start: np.ndarray, s: np.ndarray) -> Line:
+        def in_full(t: float, x: np.ndarray) -> tuple[Any, Any, Any]:
+            value, gradient = objective(x)
+            return value, _dot(gradient, s), lambda: gradient
+
+        def counted(t: float, x: np.ndarray) -> tuple[Any, Any, Any]:
+            result.nfev += 1
+            return probe(t, x)
+
+        probe = along(start, s) if along else in_full
+        return counted
 
     def converged() -> bool:
         return tol is not None and abs(result.jac).max() <= tol
@@ -85,8 +98,8 @@ def minimize_fmincg(
     result.x = np.array(x0, dtype=float)
     result.fun, result.jac = objective(result.x)
     searches = _searches(
-        objective,
-        Probe(0.0, result.x, result.fun, result.jac, None),
+        line,
+        Probe(0.0, result.x, result.fun, None, result.jac),
         reduction,
         probes_left=lambda: -budget - result.nfev if budget < 0 else MAX_PROBES,
     )
@@ -130,14 +143,19 @@ def _asks_to_stop(callback: Callable[..., Any], result: OptimizeResult) -> bool:
 
 
 def _searches(
-    f: Objective, here: Probe, reduction: float, probes_left: Callable[[], int]
+    line: Callable[[np.ndarray, np.ndarray], Line],
+    here: Probe,
+    reduction: float,
+    probes_left: Callable[[], int],
 ) -> Iterator[Probe | None]:
     """Search along one direction after another. Yield each new point, or None for a failure."""
     g = here.gradient
     s, slope = -g, -_dot(g, g)
     t = reduction / (1 - slope)
     while True:
-        succeeded, last = line_search(f, here._replace(t=0.0, slope=slope), s, t, probes_left)
+        start = here._replace(t=0.0, slope=slope)
+        succeeded, last = line_search(line(here.x, s), start, s, t, probes_left)
+        last = last._replace(gradient=last.gradient())
         yield last if succeeded else None
         if succeeded:
             here = last
@@ -161,14 +179,13 @@ def _next_direction(g: np.ndarray, s: np.ndarray, slope: Any, found: Probe) -> t
 
 
 def line_search(
-    f: Objective, start: Probe, s: np.ndarray, t: Any, probes_left: Callable[[], int]
+    line: Line, start: Probe, s: np.ndarray, t: Any, probes_left: Callable[[], int]
 ) -> tuple[bool, Probe]:
     """Look along s, from the step t, for a good point. Return success and the last probe."""
 
     def advance(probe: Probe, by: Any) -> Probe:
-        x = probe.x + by * s
-        value, gradient = f(x)
-        return Probe(probe.t + by, x, value, gradient, _dot(gradient, s))
+        t, x = probe.t + by, probe.x + by * s
+        return Probe(t, x, *line(t, x))
 
     near, cap, probe = start, None, advance(start, t)
     spare = min(MAX_PROBES, probes_left())

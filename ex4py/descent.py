@@ -11,8 +11,7 @@ Gradient = Callable[[np.ndarray, Any], np.ndarray]
 Rule = Callable[[np.ndarray], np.ndarray]
 
 # Adam's usual 0.9 and 0.999 suit runs of many thousand steps. Ours take a few hundred.
-BETA1, BETA2, EPSILON = 0.7, 0.9, 1e-8
-COOLING = 0.7  # the last share of the run, over which Adam's rate falls to zero
+BETA1, BETA2, EPSILON = 0.7, 0.85, 1e-8
 
 
 def sgd(rate: float, steps: int) -> Rule:
@@ -26,7 +25,7 @@ def adam(rate: float, steps: int) -> Rule:
 
     def rule(gradient: np.ndarray) -> np.ndarray:
         nonlocal t, mean, square
-        alpha = rate * min(1, (1 - t / steps) / COOLING)
+        alpha = rate * (1 - t / steps)  # falling to zero, so that the run settles
         t += 1
         # Running sums. Dividing by the sum of their weights makes them unbiased means.
         mean, square = BETA1 * mean + gradient, BETA2 * square + gradient * gradient

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from ex4py import arguments, backprop, descent, parameters
 from ex4py.blocks import one_blas_thread
 from ex4py.conjugate_gradient import minimize_fmincg
+from ex4py.lines import Lines
 from ex4py.progress import progress_bar
 
 MAX_DENSE_WEIGHTS = 2000  # BFGS and SLSQP keep a square matrix of this side
@@ -35,14 +36,13 @@ class Run:
         self.history: list[float] = []
 
     def cost(self, params: np.ndarray) -> float:
-        thetas = parameters.split(params, self.sizes)
-        return backprop.cost(thetas, self.X, self.Y, self.lambda_, self.loss)
+        return backprop.cost(params, self.sizes, self.X, self.Y, self.lambda_, self.loss)
 
     def objective(self, params: np.ndarray, rows: Any = slice(None)) -> tuple[float, np.ndarray]:
         """The cost and gradient on some rows, which bear their share of the penalty."""
-        thetas, X = parameters.split(params, self.sizes), self.X[rows]
+        X = self.X[rows]
         share = self.lambda_ * (len(X) / len(self.X))
-        return backprop.cost_and_gradient(thetas, X, self.Y[:, rows], share, self.loss)
+        return backprop.cost_and_gradient(params, self.sizes, X, self.Y[:, rows], share, self.loss)
 
     def record(self, params: np.ndarray, cost: float, show: Callable[[int, float], None]) -> None:
         self.params = params.copy()
@@ -83,11 +83,18 @@ def minimize(run: Run, method: Any, max_iter: int | None) -> None:
             raise StopIteration
 
     # TNC has no limit on iterations, so `record` ends it.
-    limit: Any = {"maxfun": 100 * iterations} if method == "TNC" else {"maxiter": iterations}
-    # SciPy has a BLAS of its own, whose threads would spin while ours work.
-    with progress_bar(iterations, run.progress) as show, one_blas_thread(), suppress(StopIteration):
+    options: Any = {"maxfun": 100 * iterations} if method == "TNC" else {"maxiter": iterations}
+    blas: Any = (
+        one_blas_thread()
+    )  # SciPy has its own BLAS, whose threads would spin while ours work
+    if method is minimize_fmincg:
+        options["along"], blas = (
+            Lines(run.sizes, run.X, run.Y, run.lambda_, run.loss),
+            nullcontext(),
+        )
+    with progress_bar(iterations, run.progress) as show, blas, suppress(StopIteration):
         optimize.minimize(
-            run.objective, run.params, jac=True, method=method, callback=record, options=limit
+            run.objective, run.params, jac=True, method=method, callback=record, options=options
         )
 
 
@@ -119,7 +126,7 @@ def descend(
 def _usual_rate(run: Run, method: str, steps: int) -> float:
     narrowness = min(1, 25 / max(run.sizes[1:]))  # the steps of a wide layer's weights add up
     if method == "adam":
-        return 0.12 * math.sqrt(narrowness * min(1, 240 / steps))
+        return 0.22 * math.sqrt(narrowness * min(1, 180 / steps))
     return narrowness * (3.0 if run.loss is backprop.quadratic else 1.0)  # its δ is the smaller
 
 
@@ -128,4 +135,4 @@ MINIMIZERS = {
     **{name.lower(): name for name in ("CG", "L-BFGS-B", "TNC", "Newton-CG", "BFGS", "SLSQP")},
 }
 # The rule; then the default batch size, and the fewest passes and steps that a default run takes.
-DESCENTS = {"sgd": (descent.sgd, 32, 30, 3000), "adam": (descent.adam, 125, 6, 240)}
+DESCENTS = {"sgd": (descent.sgd, 32, 30, 3000), "adam": (descent.adam, 170, 6, 180)}

@@ -83,7 +83,8 @@ class Network:
         """The regularised cost, by default with the loss that the network was trained on."""
         X, Y = self.training_set(X, y)
         loss_function = arguments.choice(loss or self.loss, LOSSES, "loss")
-        return backprop.cost(self.thetas, X, Y, arguments.scalar(lambda_, "lambda_"), loss_function)
+        params, lambda_ = parameters.flatten(self.thetas), arguments.scalar(lambda_, "lambda_")
+        return backprop.cost(params, self.sizes, X, Y, lambda_, loss_function)
 
     def trace(self, X: ArrayLike, y: ArrayLike, notation: str = "theta") -> Trace:
         """Every z, a, δ and Δ of one pass, named in the `"theta"` or the `"W"` notation."""

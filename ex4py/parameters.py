@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -14,7 +15,7 @@ COURSE_EPSILON = 0.12
 
 def count(sizes: Sequence[int]) -> int:
     """The number of weights, biases included, in a network with these layer sizes."""
-    return sum(units_out * (1 + units_in) for units_in, units_out in pairwise(sizes))
+    return sum([units_out * (1 + units_in) for units_in, units_out in pairwise(sizes)])
 
 
 def layer_sizes(thetas: Sequence[np.ndarray]) -> tuple[int, ...]:
@@ -35,6 +36,15 @@ def split(params: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
         thetas.append(params[start:stop].reshape(1 + units_in, units_out).T)
         start = stop
     return thetas
+
+
+@lru_cache
+def biases(sizes: tuple[int, ...]) -> np.ndarray:
+    """Where the bias columns are in the unrolled vector."""
+    starts = [count(sizes[: layer + 1]) for layer in range(len(sizes) - 1)]
+    return np.concatenate(
+        [start + np.arange(n) for start, n in zip(starts, sizes[1:], strict=True)]
+    )
 
 
 def octave_rng(seed: int) -> np.random.RandomState:

@@ -1,7 +1,6 @@
 """The checker's reports, its loading of files, and its hold on the code that it runs."""
 
 import json
-import os
 import time
 from pathlib import Path
 
@@ -160,10 +159,11 @@ def test_top_level_code_never_runs_and_nothing_changes(tmp_path):
         "def sigmoid(z)", f"from helper import sigmoid\n{trap}\ndef other(z={trap})"
     )
     main = main.replace(FIRST_LINE, "    open('log.txt', 'w')\n" + FIRST_LINE)
-    helper = f"import numpy\nONE = 1\nx = {trap}\ndef sigmoid(z, w={trap}):\n    return ONE / (1 + numpy.exp(-z))"
+    helper = f"import numpy\nONE = 1\nx = {trap}\ndef sigmoid(z, w={trap}):\n"
+    helper += "    return ONE / (1 + numpy.exp(-z))"
     write(tmp_path, {"ex4.py": main, "helper.py": helper})
     assert check(tmp_path).verdict == "correct"
-    assert sorted(os.listdir(tmp_path)) == ["ex4.py", "helper.py"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ex4.py", "helper.py"]
 
 
 def has_ended(pid):
@@ -178,7 +178,8 @@ def has_ended(pid):
 def test_an_endless_loop_is_ended_with_all_that_it_started(grade, tmp_path):
     code = (
         "    import subprocess\n"
-        f"    print(subprocess.Popen(['sleep', '99']).pid, file=open({str(tmp_path / 'pid')!r}, 'w'))\n"
+        "    child = subprocess.Popen(['sleep', '99']); "
+        f"print(child.pid, file=open({str(tmp_path / 'pid')!r}, 'w'))\n"
         "    while True: print('again')\n"
     )
     status, _, messages = grade(FIRST_LINE, code + FIRST_LINE, "--timeout", 3)
@@ -191,13 +192,17 @@ def test_an_endless_loop_is_ended_with_all_that_it_started(grade, tmp_path):
     [("while true, x = 1, end", "timeout"), ("keyboard", "crash"), ("exit", "crash")],
 )
 def test_octave_code_cannot_hang_the_check(needs_octave, tmp_path, body, id_):
-    source = f"function [J, g] = nnCostFunction(p, a, b, c, X, y, l)\ndlmwrite('{tmp_path}/pid', getpid(), 'precision', 10);\n{body}\nend\n"
+    source = "function [J, g] = nnCostFunction(p, a, b, c, X, y, l)\n"
+    source += f"dlmwrite('{tmp_path}/pid', getpid(), 'precision', 10);\n{body}\nend\n"
     folder = write(tmp_path / 'é: "odd', {"nnCostFunction.m": source, "octave-workspace": "mine"})
     assert [
         finding.id for finding in check(folder, timeout=6 if id_ == "timeout" else 60).findings
     ] == [id_]
     assert has_ended(int((tmp_path / "pid").read_text()))
-    assert sorted(os.listdir(folder)) == ["nnCostFunction.m", "octave-workspace"]
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "nnCostFunction.m",
+        "octave-workspace",
+    ]
 
 
 def test_without_octave_one_line_says_what_to_install(monkeypatch):

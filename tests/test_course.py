@@ -57,7 +57,7 @@ def test_every_form_gives_the_same_numbers(name, value):
     before = pickle.dumps(value)
     J, grad = cost(**{name: value})
     assert type(J) is float
-    assert J == pytest.approx(cost()[0], rel=1e-14)
+    assert pytest.approx(cost()[0], rel=1e-14) == J
     assert grad.shape == np.shape(value if name == "nn_params" else PARAMS)
     assert_allclose(grad.ravel(), cost()[1], rtol=1e-13)
     assert pickle.dumps(value) == before
@@ -130,8 +130,8 @@ def test_predictions_are_otherwise_a_plain_integer_array():
 @given(st.floats(-800, 800), st.sampled_from([0, 1]))
 def test_the_cost_is_exact_where_octave_overflows(z, y):
     J, grad = nnCostFunction([z, 0], 1, [], 1, [[0]], [y], 0)
-    assert J == pytest.approx(
-        float(mpmath.log1p(mpmath.exp(-z if y else z))), rel=1e-14, abs=1e-300
+    assert (
+        pytest.approx(float(mpmath.log1p(mpmath.exp(-z if y else z))), rel=1e-14, abs=1e-300) == J
     )
     assert np.isfinite(grad).all()
 

@@ -54,7 +54,8 @@ def saved(needs_octave, tmp_path_factory):
     code = WORKSPACE + "".join(f"save {flag} all{flag}.mat\n" for flag in FORMATS)
     code += "save -v4 v4.mat X y lambda\n T = [1.5 -2; 3 4e-9]; save -ascii T.ascii T\n"
     code += "csvwrite('T.csv', T); dlmwrite('T.tab', T, '\\t');\n"
-    code += "clear -all; a = 1; y = 7; f = @(p) p + y + 1e4; h = @sin; many = struct('y', {1, 2}); y = 2;\n"
+    code += "clear -all; a = 1; y = 7; f = @(p) p + y + 1e4; h = @sin;\n"
+    code += "many = struct('y', {1, 2}); y = 2;\n"
     code += "".join(f"save {flag} handles{flag}.mat\n" for flag in FORMATS[:4])
     assert octave.run(code, folder, 60).returncode == 0
     return folder

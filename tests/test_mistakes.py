@@ -11,7 +11,6 @@ from corpus import BASES, SOLUTIONS, is_octave, with_slips, write
 from ex4py import check
 from ex4py.checker.mistakes import BY_ID
 
-
 # Right, but as a method and as a closure. The report asks for a plain function around them.
 NEED_A_WRAPPER = ["untidy-class-with-state", "untidy-theta-only-closure"]
 

@@ -35,7 +35,7 @@ def test_gradients_agree_with_finite_differences(sizes, loss, lambda_, seed):
         lambda p: Network(reroll(p, sizes)).cost(X, y, lambda_, loss), params
     )
     _, grad = backprop.cost_and_gradient(
-        network.thetas, *network.training_set(X, y), lambda_, LOSSES[loss]
+        params, network.sizes, *network.training_set(X, y), lambda_, LOSSES[loss]
     )
     assert_allclose(grad, numerical, atol=1e-7)
 

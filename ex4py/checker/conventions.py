@@ -54,9 +54,9 @@ CONVENTIONS = [
     Convention("unrolling", "column-major", _unrolled("F")),
     Convention(
         "unrolling", "row-major", _unrolled("C"),
-        change="Your vectors list each Theta row by row, and Octave's column by column, so one read "
-        "as the other gives wrong numbers with no error. Pass order='F' to every reshape, ravel "
-        "and flatten.",
+        change="Your vectors list each Theta row by row, and Octave's column by column. Mixing "
+        "the two gives wrong numbers with no error. Pass order='F' to every reshape, ravel and "
+        "flatten.",
     ),
     Convention(
         "unrolling", "matrices", lambda v: {"params": [v["theta1"], v["theta2"]]},
@@ -116,7 +116,7 @@ CONVENTIONS = [
     Convention("cost", "a 1×1 array", seen=lambda d: d.reading.cost_shape == (1, 1)),
     Convention("gradient", "2-D", seen=lambda d: len(d.reading.gradient_shape) == 2),
     Convention("prints", "on every call", seen=lambda d: d.reading.printed),
-    Convention("classes", "counted from y, so each must occur", seen=lambda d: d.needs_every_class()),
+    Convention("classes", "counted from y, so all needed", seen=lambda d: d.needs_every_class()),
     Convention("sizes", "fixed, not passed", seen=lambda d: d.fixed - d.ignored_sizes),
     Convention("globals", "read for sizes, λ or data", seen=lambda d: d.reads_globals),
 ]  # fmt: skip

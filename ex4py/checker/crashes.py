@@ -5,9 +5,11 @@ import re
 from ex4py.checker.report import Finding
 from ex4py.checker.solution import Crash
 
-# What to look for in the error and, after a line break, in its line of code; the finding's id; and the likely cause.
+# What to look for in the error and, after a line break, in its line of code; the finding's id;
+# and the likely cause.
 CAUSES = [
-    (r"\n(<<<<<<<|=======|>>>>>>>)", "parse-error", "The file holds Git's merge markers. Keep one version."),
+    (r"\n(<<<<<<<|=======|>>>>>>>)", "parse-error",
+     "The file holds Git's merge markers. Keep one version."),
     (r"Missing parentheses in call|NameError.*'(xrange|raw_input|reduce|unicode)'", "old-library",
      "This is Python 2, not a mistake in the exercise. Python 3 has print(...) and range."),
     (r"AttributeError.*'(as_matrix|ix|get_values)'", "old-library",
@@ -20,12 +22,16 @@ CAUSES = [
      "Newer Octave has no .+ or .- operator. Plain + and - do the same."),
     (r"SyntaxError|IndentationError|TabError|(parse|syntax) error", "parse-error",
      "The file does not parse. Look at that line and the one before it."),
-    (r"EOFError|BdbQuit|waits for the keyboard", "crash", "The function waits for input. Take that line out."),
+    (r"EOFError|BdbQuit|waits for the keyboard", "crash",
+     "The function waits for input. Take that line out."),
     (r"SystemExit|ends Octave", "crash", "The function ends the program. Return a value instead."),
-    (r"ModuleNotFoundError|ImportError", "crash", "Install that package, or put the file beside this one."),
+    (r"ModuleNotFoundError|ImportError", "crash",
+     "Install that package, or put the file beside this one."),
     (r"top-level code", "crash", "Pass that value as an argument."),
-    (r"NameError|UnboundLocalError|undefined", "crash", "The name is misspelt, or used before it is set."),
-    (r"reshape", "crash", "Each Theta has (units out) × (1 + units in) entries. Check the slice's ends."),
+    (r"NameError|UnboundLocalError|undefined", "crash",
+     "The name is misspelt, or used before it is set."),
+    (r"reshape", "crash",
+     "Each Theta has (units out) × (1 + units in) entries. Check the slice's ends."),
     (r"matmul|not aligned|operator \*", "crash",
      "The inner sizes of a matrix product differ. Is a transpose or a bias column missing, "
      "or should it be element by element?"),

@@ -105,7 +105,7 @@ def _code_files(top: Path) -> Iterator[Path]:
                 count += 1
                 if count > MAX_FILES:
                     raise Unusable(
-                        f"{top.name} has over {MAX_FILES} code files. Name the exercise's own folder."
+                        f"{top.name} has over {MAX_FILES} code files. Name a smaller folder."
                     )
                 yield file
 

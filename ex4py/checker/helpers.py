@@ -31,7 +31,7 @@ class Result(NamedTuple):
 
 
 def check_elementwise(function: Function, name: str, serves_its_caller: bool) -> Result:
-    """One that `serves_its_caller`, which gets the expected numbers, may have its own convention."""
+    """One that `serves_its_caller` well may have a convention of its own."""
     right, hint = ELEMENTWISE[name]
     outcome = function(Z)
     got = next(arrays(outcome.value), np.zeros(1))
@@ -82,7 +82,7 @@ def check_weights(function: Function) -> Result:
         what = f"{function.name} gives the wrong shape."
         return _wrong(name, what, evidence, "A row for each unit, and a column for the bias.")
     faults = {
-        "are the same for every unit": (W == W[0]).all(),
+        "are the same for every unit": (W[0] == W).all(),
         "are not centred on zero": not abs(W.mean()) < 0.1 * W.std(),
         "are so large that they saturate the sigmoid": W.std() > 0.5,
     }

@@ -51,7 +51,7 @@ def fit_factor(
     expected: Sequence[np.ndarray],
     noise: float = 1e-12,
 ) -> str | None:
-    """Describe the one factor, such as "2" or "0.5·m", that turns each expectation into its result."""
+    """Describe the one factor, such as "2" or "0.5·m", between results and expectations."""
     ratio = results[0] @ expected[0] / (expected[0] @ expected[0])
     if not abs(ratio * expected[0]).max() > 100 * noise:
         return None

@@ -147,7 +147,11 @@ MISTAKES = [
     ),
     Mistake(
         "sigmoid-on-bias", [COST, GRADIENT],
-        [{"hidden_bias": G1, "hidden_bias_back": G1}, {"hidden_bias": G1}, {"hidden_bias_back": G1}],
+        [
+            {"hidden_bias": G1, "hidden_bias_back": G1},
+            {"hidden_bias": G1},
+            {"hidden_bias_back": G1},
+        ],
         "The hidden layer's bias unit goes through the sigmoid, so it is 0.73 and not 1.",
         "Which comes first, the sigmoid or the column of ones?",
     ),
@@ -179,8 +183,8 @@ MISTAKES = [
     Mistake(
         "unroll-mismatch", [GRADIENT, GRADIENT_PENALTY],
         [
-            *_in_either_theta("written", lambda g: g.ravel("C").reshape(g.shape, order="F"), np.asarray),
-            *_in_either_theta("written", lambda g: g.ravel("F").reshape(g.shape, order="C"), np.asarray),
+            *_in_either_theta("written", lambda g: g.reshape(g.T.shape).T, np.asarray),
+            *_in_either_theta("written", lambda g: g.T.reshape(g.shape), np.asarray),
         ],
         "The weights are read in one order, but the gradient is unrolled in the other.",
         "Give every reshape, ravel and flatten the same order. Octave's is order='F'.",

@@ -48,7 +48,7 @@ class Loader:
 
 
 class _File:
-    """A script, a notebook or a package's folder. `module` loads its names as they are asked for."""
+    """A script, a notebook or a package's folder. `module` loads names on demand."""
 
     def __init__(self, loader: Loader, path: Path) -> None:
         self.loader, self.path = loader, path

@@ -78,7 +78,7 @@ def _cells(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _parse(source: str, label: str) -> ast.Module:
-    """Parse, replacing each magic or Python 2 print that is in the way. Lines keep their numbers."""
+    """Parse, with a stand-in for each magic or Python 2 print. Lines keep their numbers."""
     lines = source.split("\n")
     while True:
         try:

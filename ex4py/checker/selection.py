@@ -57,7 +57,7 @@ def helper(solution: Solution, course_name: str) -> Function | None:
 
 def _completeness(diagnosis: Diagnosis) -> int:
     """How many of the four terms are written, rightly or not."""
-    return sum(diagnosis.results(term)[0].any() for term in diagnosis.matches)
+    return len([term for term in diagnosis.matches if diagnosis.results(term)[0].any()])
 
 
 def _modes(bound: Bound) -> Iterator[Bound]:
@@ -110,7 +110,7 @@ def _candidates(solution: Solution) -> list[Bound]:
 
 
 def _require_only_helpers(solution: Solution) -> None:
-    """With no cost function, a file of just the course's helpers is unfinished. Else we are lost."""
+    """Just the course's helpers is unfinished work. Any other function might be the cost."""
     if not solution.functions or not all(map(signatures.course_name, solution.functions)):
         raise Unusable(
             "Cannot tell which function is the cost. Choose it with --cost NAME, and any separate "

@@ -16,8 +16,10 @@ CLEAR = {
     "theta1": r"(theta|th|t|w|weights?)(1|one)",
     "theta2": r"(theta|th|t|w|weights?)(2|two)",
     "hidden": r".*hid.*",
-    "inputs": r"(n|num|no|number)(of)?(in|inputs?|features?).*|in(put)?.*(size|units|dim|nodes|layer)",
-    "labels": r"(n|num|no|number)(of)?(labels?|class|out).*|(out|label|class).*(size|units|dim|count|num|nodes|layer)",
+    "inputs": r"(n|num|no|number)(of)?(in|inputs?|features?).*"
+    r"|in(put)?.*(size|units|dim|nodes|layer)",
+    "labels": r"(n|num|no|number)(of)?(labels?|class|out).*"
+    r"|(out|label|class).*(size|units|dim|count|num|nodes|layer)",
     "examples": r"m|(n|num|no|m)(of)?(train(ing)?)?(examples|samples|train)",
     "shapes": r".*shapes",
     "sizes": r".*(sizes|layers|dims)|arch.*|topology|structure",
@@ -37,8 +39,10 @@ FLAG = re.compile(r"(?!.*(no|un|only|check|print|num)).*(reg|grad).*")  # asks f
 # The exercise's other functions, and what else learners call them.
 ALIASES = {
     "sigmoid": r"sigmoid(func(tion)?)?",
-    "sigmoidGradient": r"(sigmoid|sig)(grad(ient)?|deriv(ative)?|prime)|(d|grad(ient)?|deriv(ative)?)sigmoid",
-    "randInitializeWeights": r"rand(om)?init(iali[sz]e)?weights?|init(iali[sz]e)?(random)?weights|random(init|weights)",
+    "sigmoidGradient": r"(sigmoid|sig)(grad(ient)?|deriv(ative)?|prime)"
+    r"|(d|grad(ient)?|deriv(ative)?)sigmoid",
+    "randInitializeWeights": r"rand(om)?init(iali[sz]e)?weights?"
+    r"|init(iali[sz]e)?(random)?weights|random(init|weights)",
     "predict": r"(nn)?predict(nn)?",
     "debugInitializeWeights": r"debuginitiali[sz]eweights",
 }

@@ -93,7 +93,7 @@ def _slips(a: np.ndarray, b: np.ndarray) -> Iterator[str]:
             yield f"{X} has an extra first {'row' if x.ndim == 2 else 'entry'}, as for a bias unit"
         if x.shape == y.shape and np.isrealobj(x) and np.isrealobj(y) and (x % 1 == 0).all():
             if _same(x, y + 1):
-                yield f"{X} is {Y} + 1: labels off by one, as Octave counts from 1 and Python from 0"
+                yield f"{X} is {Y} + 1: labels off by one. Octave counts from 1, Python from 0"
             if x.max() > 1 and _same(x % x.max(), y):
                 yield f"the label {x.max():g} in {X} is 0 in {Y}"
         if x.size == y.size and x.ndim == 2:

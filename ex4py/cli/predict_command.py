@@ -46,7 +46,7 @@ def _read_digit(network: Network, grey: np.ndarray, path: Path) -> str:
     side = {400: 20, 784: 28}.get(network.sizes[0])
     if side is None:
         raise ValueError(
-            f"A picture needs a model of the digits, with 400 or 784 inputs, not {network.sizes[0]}. "
+            f"A picture needs a model with 400 or 784 inputs, not {network.sizes[0]}. "
             "Make one with `ex4py train digits --out digits.mat`."
         )
     try:

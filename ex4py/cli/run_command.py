@@ -48,7 +48,7 @@ def main(options: Namespace) -> None:
     else:
         _show(console, "1. The cost of a small 2-2-4 network", _small_costs())
         console.print(
-            "The course's ex4weights.mat is not here, so this is a small case recorded in Octave.\n"
+            "There is no ex4weights.mat here, so that was a small case recorded in Octave.\n"
             "For the handout's three costs, pass --weights FILE.\n"
         )
     slopes = (_row(f"z = {z}", f"{sigmoidGradient(z):.6f}", SLOPES[z]) for z in SLOPES)
@@ -78,8 +78,9 @@ def main(options: Namespace) -> None:
             pyplot.show()
 
 
-def _course_weights(path: Path | None) -> Network | None:
-    if path is None and not (path := Path("ex4weights.mat")).exists():
+def _course_weights(given: Path | None) -> Network | None:
+    path = given or Path("ex4weights.mat")
+    if given is None and not path.exists():
         return None
     network = Network.load(path)
     if network.sizes != COURSE_SIZES:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments, backprop, parameters
+from ex4py import arguments, backprop
 from ex4py.network import Network
 
 if TYPE_CHECKING:
@@ -48,21 +48,22 @@ def nnCostFunction(
     them. X is (m, input_layer_size). y holds m labels in 1..num_labels, or is one-hot; with
     `num_labels=1` it holds 0 and 1.
     """
-    sizes = [
+    sizes = (
         arguments.whole(input_layer_size, "input_layer_size"),
         *arguments.sizes(hidden_layer_size, "hidden_layer_size"),
         arguments.whole(num_labels, "num_labels"),
-    ]
+    )
     params = arguments.params(nn_params, sizes)
     X = arguments.examples(X, sizes[0])
     Y = arguments.targets(y, len(X), sizes[-1])
     lambda_ = arguments.scalar(lambda_, "lambda_")
-    if not np.isfinite(params).all():
-        return math.nan, np.full(params.shape, math.nan)
 
-    J, grad = backprop.cost_and_gradient(parameters.split(params.ravel(), sizes), X, Y, lambda_)
-    if not np.isfinite(grad).all():
+    J, grad = backprop.cost_and_gradient(params.ravel(), sizes, X, Y, lambda_)
+    # A NaN or Inf in the parameters shows in J, and one in X in the gradient.
+    if not (math.isfinite(J) and np.isfinite(grad).all()):
         arguments.require_finite(X)
+        if not np.isfinite(params).all():
+            return math.nan, np.full(params.shape, math.nan)
     return J, grad.reshape(params.shape)
 
 
@@ -75,5 +76,5 @@ def predict(*Thetas_and_X: ArrayLike, **named: ArrayLike) -> np.ndarray:
     expected = [*(f"Theta{k}" for k in range(given + 1, given + len(named))), "X"][: len(named)]
     if given + len(named) < 2 or named.keys() != set(expected):
         raise TypeError("Call predict(Theta1, Theta2, X), with one Theta for each layer.")
-    *Thetas, X = (*Thetas_and_X, *(named[name] for name in expected))
-    return Network(Thetas).predict(X)
+    values = [*Thetas_and_X, *(named[name] for name in expected)]
+    return Network(values[:-1]).predict(values[-1])

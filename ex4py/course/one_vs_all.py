@@ -8,7 +8,7 @@ import numpy as np
 
 from ex4py import arguments, backprop
 from ex4py.course.cost import nnCostFunction, predict
-from ex4py.course.optimize import fmincg
+from ex4py.training import train
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -32,7 +32,7 @@ def lrCostFunction(
     X, lambda_ = arguments.examples(X, theta.size), arguments.scalar(lambda_, "lambda_")
     J, grad = nnCostFunction(np.append(0.0, theta), theta.size, [], 1, X, y, 0)
     with np.errstate(all="ignore"):
-        penalty, pull = backprop.penalty([theta.reshape(1, -1)], lambda_ / len(X))
+        penalty, pull = backprop.penalty(theta.ravel(), (theta.size - 1, 1), lambda_ / len(X))
     return J + float(penalty), (grad[1:] + pull).reshape(theta.shape)
 
 
@@ -41,11 +41,11 @@ def oneVsAll(X: ArrayLike, y: ArrayLike, num_labels: ArrayLike, lambda_: ArrayLi
 
     X is (m, n), without ones. Row k - 1 of the result, (num_labels, n + 1), recognises label k.
     """
-    X = arguments.examples(X).astype(float, copy=False)
-    n = X.shape[1]
-    start, options = np.zeros(n + 1), {"MaxIter": 50, "Display": "off"}
+    X = arguments.examples(X)
     Y = arguments.targets(y, len(X), arguments.whole(num_labels, "num_labels"))
-    return np.array([fmincg(nnCostFunction, start, options, n, [], 1, X, y, lambda_)[0] for y in Y])
+    zeros, lambda_ = [np.zeros(X.shape[1] + 1)], arguments.scalar(lambda_, "lambda_")
+    classifiers = [train(X, is_k, initial=zeros, lambda_=lambda_, progress=False) for is_k in Y]
+    return np.vstack([classifier.thetas[0] for classifier in classifiers])
 
 
 def predictOneVsAll(all_theta: ArrayLike, X: ArrayLike) -> np.ndarray:

@@ -59,7 +59,7 @@ def _check_sizes(data: bytes) -> None:
 
 
 def _disarm(data: bytes) -> bytes:
-    """Octave *evaluates* the text of an anonymous function as it loads it. Put in a harmless one."""
+    """Octave *evaluates* an anonymous function's text as it loads it. Put in a harmless one."""
     if b"inline function" in data:  # evaluated too, and only very old versions write it
         raise Refused("it holds an inline function. In Octave, clear that and `save -v7` again")
     safe, end = bytearray(data), 0

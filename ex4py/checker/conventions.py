@@ -133,7 +133,7 @@ def forms(octave: bool, rare: bool = False) -> list[Form]:
 
 
 def choice(form: Form, topic: str) -> str:
-    return next(c.name for c in form if c.topic == topic)
+    return next((c.name for c in form if c.topic == topic), "")
 
 
 def arguments(probe: Probe, form: Form) -> Values:

@@ -187,11 +187,7 @@ def _describe_conventions(report: Report, diagnosis: Diagnosis) -> None:
     sure = any(diagnosis.matches.get(term) for term in (COST, GRADIENT))
     used = []
     for chosen in diagnosis.form:
-        fitting = {
-            conventions.choice(form, chosen.topic)
-            for form in diagnosis.equals
-            if len(form) == len(diagnosis.form)
-        }
+        fitting = {conventions.choice(form, chosen.topic) for form in diagnosis.equals} - {""}
         if len(fitting) == 1:
             used.append(chosen)
         elif sure and chosen.topic != "unrolling":

@@ -35,12 +35,7 @@ def check_functions(functions: Sequence[Any], cost: Any, gradient: Any, strict: 
         gradient = unknown[0]
     for function in list(found.values()):  # the learner's own helpers, which those functions call
         for space, name in python_functions.globals_read(function):
-            code = getattr(space.get(name), "__code__", None)
-            if (
-                code
-                and signatures.course_name(name)
-                and not python_functions.is_library(code.co_filename)
-            ):
+            if signatures.course_name(name) and python_functions.own_file(space.get(name)):
                 found.setdefault(name, space[name])
 
     wrapped = {

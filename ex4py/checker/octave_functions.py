@@ -2,16 +2,19 @@
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ex4py import octave
+from ex4py.checker.process import OCTAVE_PID
 from ex4py.checker.python_source import read_text
 from ex4py.checker.signatures import usual_parameters
-from ex4py.checker.solution import REQUIRED, Call, Crash, Function, Outcome, Solution
+from ex4py.checker.solution import REQUIRED, Call, Crash, Function, Outcome, Solution, Unusable
 
 COMMENT = re.compile(r"^\s*[%#]\{\s*$.*?^\s*[%#]\}\s*$|[%#][^\n]*", re.MULTILINE | re.DOTALL)
 HEADER = re.compile(r"\s*function\b\s*(?:([^=(\n]*)=)?\s*(\w+)\s*(?:\(([^)]*)\))?")
@@ -52,7 +55,32 @@ def read(path: Path) -> File | None:
     return File(path, source, header[2], max(len(outputs), 1), parameters)
 
 
-def prepare(files: dict[str, File], folder: Path, solution: Solution) -> None:
+@contextmanager
+def load(main: Path, solution: Solution) -> Iterator[None]:
+    """Add the functions in `main` and beside it to the solution, for as long as Octave runs."""
+    if octave.missing():
+        raise Unusable(octave.missing())
+    # Octave knows a function by its file's name. But `main` may be "nnCostFunction (2).m".
+    paths = [p for p in sorted(main.parent.glob("*.[mM]")) if p.is_file() and p != main]
+    files = {p.stem: file for p in paths if p.stem.isidentifier() and (file := read(p))}
+    if chosen := read(main):
+        files[main.stem if main.stem == "nnCostFunction" else chosen.name] = chosen
+    if not files:
+        raise Unusable(f"{main.name} is a script. Put nnCostFunction in nnCostFunction.m.")
+    folder = Path.cwd()
+    _write(files, folder, solution)
+    with octave.session(folder) as session:
+        # Octave has a process group of its own, so whoever ends us needs to know about it.
+        (folder.parent / OCTAVE_PID).write_text(str(int(session.feval("getpid"))))
+        # oct2py's own `pause` and `input` would win over ours.
+        session.eval("rmpath(fileparts(which('_make_figures')));")
+        for name, file in files.items():
+            if name == file.name or file.name not in files:  # not a spare copy of another
+                solution.functions[name] = partial(_wrap, name, files, session)
+        yield
+
+
+def _write(files: dict[str, File], folder: Path, solution: Solution) -> None:
     """Write the files under their functions' names, with any course helper that is missing."""
     for name, file in files.items():
         (folder / f"{name}.m").write_text(file.source, encoding="utf-8")
@@ -68,7 +96,7 @@ def prepare(files: dict[str, File], folder: Path, solution: Solution) -> None:
     shutil.copy(Path(__file__).with_name("ex4py_call.m"), folder)
 
 
-def wrap(name: str, files: dict[str, File], session: Any) -> Function:
+def _wrap(name: str, files: dict[str, File], session: Any) -> Function:
     file = files[name]
 
     def run(calls: Sequence[Call]) -> list[Outcome]:

@@ -75,15 +75,20 @@ def globals_read(function: Any) -> Iterator[tuple[dict[str, Any], str]]:
     queue, seen = [function], set()
     while queue:
         function = queue.pop()
-        if isinstance(function, FunctionType) and function not in seen:
+        if isinstance(function, FunctionType) and own_file(function) and function not in seen:
             seen.add(function)
-            if not is_library(function.__code__.co_filename):
-                for name in global_names(function.__code__):
-                    yield function.__globals__, name
-                    queue.append(function.__globals__.get(name))
+            for name in global_names(function.__code__):
+                yield function.__globals__, name
+                queue.append(function.__globals__.get(name))
 
 
-def is_library(filename: str) -> bool:
+def own_file(function: Any) -> str | None:
+    """Where the learner defined a function, or None if it is a library's."""
+    code = getattr(function, "__code__", None)
+    return code.co_filename if code and not _is_library(code.co_filename) else None
+
+
+def _is_library(filename: str) -> bool:
     return filename.startswith(LIBRARIES) or "site-packages" in filename
 
 
@@ -144,7 +149,7 @@ def describe(error: BaseException) -> Crash:
     """Find the learner's own line in a traceback, and the shapes of the arrays on it."""
     message = f"{type(error).__name__}: {error}".strip().partition("\n")[0][:300]
     steps = traceback.walk_tb(error.__traceback__)
-    frames = [(frame, line) for frame, line in steps if not is_library(frame.f_code.co_filename)]
+    frames = [(frame, line) for frame, line in steps if not _is_library(frame.f_code.co_filename)]
     if isinstance(error, SyntaxError) and error.filename:
         where = f"{error.filename}, line {error.lineno}"
         return Crash(

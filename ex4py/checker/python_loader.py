@@ -7,7 +7,8 @@ import __future__
 
 import ast
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any
 
 from ex4py.checker import python_functions, signatures
 from ex4py.checker.python_functions import UNLOADED, global_names
+from ex4py.checker.python_imports import Missing, own_module
 from ex4py.checker.python_source import Statement, statements
 from ex4py.checker.solution import REQUIRED, Function, Outcome, Solution
 from ex4py.course.cost import sigmoid, sigmoidGradient
@@ -56,10 +58,11 @@ class _File:
         source = path / "__init__.py" if path.is_dir() else path
         self.statements = statements(source) if source.is_file() else []
         self.asked: set[str] = set()
+        self.unloaded: dict[str, BaseException | None] = {}
         self.module = ModuleType(path.stem)
         self.space = vars(self.module)
         self.space.update(
-            {UNLOADED: {}},
+            {UNLOADED: self.unloaded},
             __file__=str(Path.cwd() / path.name),
             __builtins__={**vars(builtins), "__import__": self._import},
             __getattr__=self._attribute,
@@ -67,66 +70,55 @@ class _File:
 
     def function_names(self, depth: int = 2) -> Iterator[str]:
         """Names that may be the learner's functions, without running anything."""
-        for statement in self.statements:
-            node = statement.node
-            if isinstance(node, ast.ImportFrom):
-                source = self._find(node.module or "", node.level)
-                if source and statement.names == ["*"] and depth:
-                    yield from self.loader.open(source).function_names(depth - 1)
-                elif source and statement.names != ["*"]:
-                    yield from statement.names
-            elif statement.may_be_function:
-                named = statement.error or isinstance(node, ast.FunctionDef)
-                known = (
-                    n
-                    for n in statement.names
-                    if signatures.course_name(n) or signatures.name_rank(n) is not None
-                )
-                lambda_ = isinstance(getattr(node, "value", None), ast.Lambda)
-                yield from statement.names if named or lambda_ else known
+        for names, _, node, error in self.statements:
+            value = getattr(node, "value", None)
+            if error or isinstance(node, ast.FunctionDef) or isinstance(value, ast.Lambda):
+                yield from names
+            elif isinstance(value, ast.Name | ast.Attribute | ast.Call):  # sigmoid = expit
+                yield from filter(signatures.course_name, names)
+            elif isinstance(node, ast.ImportFrom) and (source := self._imported_file(node)):
+                if names != ["*"]:
+                    yield from names
+                elif depth:
+                    yield from source.function_names(depth - 1)
 
     def function(self, name: str) -> Function | None:
+        """Load a function. One that cannot be loaded crashes when it is called."""
         self._need(name)
         value = self.space.get(name)
         value = getattr(value, name, None) if isinstance(value, ModuleType) else value
-        if value is None and (error := self.space[UNLOADED].get(name)):
+        if value is None and (error := self.unloaded.get(name)):
             failed = Outcome(crash=python_functions.describe(error))
             parameters = dict.fromkeys(signatures.usual_parameters(name), REQUIRED)
             return Function(name, self.path.name, parameters, lambda calls: [failed] * len(calls))
         if not callable(value) or getattr(value, "func", value) in SUPPLIED.values():
             return None
-        code = getattr(value, "__code__", None)
-        file = (
-            code.co_filename
-            if code and not python_functions.is_library(code.co_filename)
-            else self.path.name
+        return python_functions.wrap(
+            name, value, python_functions.own_file(value) or self.path.name
         )
-        return python_functions.wrap(name, value, file)
 
     def _need(self, name: str) -> None:
         """Run, in the file's order, the statements that give `name` and whatever those read."""
         chosen: dict[int, CodeType] = {}
         queue, wanted = [name], []
         while queue:
-            name = queue.pop()
-            if name in self.asked:
-                continue
-            self.asked.add(name)
-            wanted.append(name)
-            for k, statement in enumerate(self.statements):
-                if name in statement.names and (code := self._compile(statement, name)):
-                    chosen[k] = code
-                    queue += global_names(code)
+            if (name := queue.pop()) not in self.asked:
+                self.asked.add(name)
+                wanted.append(name)
+                for k, statement in enumerate(self.statements):
+                    if name in statement.names and (code := self._compile(statement, name)):
+                        chosen[k] = code
+                        queue += global_names(code)
         for name in wanted:
-            self._from_star(name)
+            self._from_stars(name)
         for k in sorted(chosen):
             self._execute(self.statements[k], chosen[k])
         for name in wanted:
-            own_error = (
-                any(name in s.names and s.error for s in self.statements)
-                and self.path == self.loader.main
+            # A helper that does not parse is the learner's to mend, if it is in the main file.
+            broken = self.path == self.loader.main and isinstance(
+                self.unloaded.get(name), SyntaxError
             )
-            if name not in self.space and not own_error and (helper := self.loader.supply(name)):
+            if name not in self.space and not broken and (helper := self.loader.supply(name)):
                 self.space[name] = helper
 
     def _compile(self, statement: Statement, name: str) -> CodeType | None:
@@ -137,128 +129,82 @@ class _File:
                 return compile(ast.Module([statement.node], []), statement.file, "exec", flags)
             except SyntaxError as late:
                 error = late
-        self.space[UNLOADED][name] = error or self.space[UNLOADED].get(name)
+        self.unloaded[name] = error or self.unloaded.get(name)
         return None
 
     def _execute(self, statement: Statement, code: CodeType) -> None:
         earlier = {name: self.space[name] for name in statement.names if name in self.space}
         try:
             exec(code, self.space)
-            # An import that found nothing leaves its fallback in place.
-            self.space.update(
-                {k: v for k, v in earlier.items() if isinstance(self.space[k], _Missing)}
-            )
+        except NameError as error:  # it reads what only top-level code would have set
+            if isinstance(node := statement.node, ast.FunctionDef):
+                self._define_without_defaults(statement.file, node, error)
+            else:
+                self.unloaded.update(dict.fromkeys(statement.names))
         except Exception as error:
-            node = statement.node
-            if isinstance(node, ast.FunctionDef) and any(
-                not isinstance(d, ast.Constant) for d in node.args.defaults
-            ):
-                # Its defaults name data that was never loaded. We pass those arguments anyway.
-                node.args.defaults = [
-                    ast.copy_location(ast.Constant(None), d) for d in node.args.defaults
-                ]
-                if retry := self._compile(statement, node.name):
-                    self._execute(statement, retry)
-                return
-            for name in statement.names:
-                self.space[UNLOADED][name] = (
-                    None if isinstance(error, NameError) and isinstance(node, ast.Assign) else error
-                )
+            self.unloaded.update(dict.fromkeys(statement.names, error))
+        for name, fallback in earlier.items():
+            if isinstance(self.space[name], Missing):
+                self.space[name] = fallback
 
-    def _from_star(self, name: str) -> None:
+    def _define_without_defaults(self, file: str, node: ast.FunctionDef, error: NameError) -> None:
+        """Try `def cost(p, X=X)` again as `X=None`. We pass such arguments anyway."""
+        defaults = node.args.defaults
+        for k, default in enumerate(defaults):
+            if any(getattr(part, "id", None) == error.name for part in ast.walk(default)):
+                defaults[k] = ast.copy_location(ast.Constant(None), default)
+                statement = Statement([node.name], file, node)
+                if code := self._compile(statement, node.name):
+                    self._execute(statement, code)
+                return
+        self.unloaded[node.name] = error
+
+    def _from_stars(self, name: str) -> None:
         """Look in each `from module import *`, unless this file defines the name itself."""
-        if any(name in s.names and s.node for s in self.statements):
+        if any(name in statement.names and statement.node for statement in self.statements):
             return
-        for statement in self.statements:
-            if statement.names == ["*"] and isinstance(node := statement.node, ast.ImportFrom):
-                source = self._find(node.module or "", node.level)
-                if source:
-                    other = self.loader.open(source)
-                    other._need(name)
-                    found = other.space
-                    if name in other.space[UNLOADED]:
-                        self.space[UNLOADED][name] = other.space[UNLOADED][name]
-                else:
-                    found = {}
-                    module = self._import(node.module or "", fromlist=["*"], level=node.level)
-                    if name in getattr(module, "__all__", vars(module)):
-                        found = {name: getattr(module, name)}
-                if name in found:
-                    self.space[name] = found[name]
+        for names, _, node, _ in self.statements:
+            if names != ["*"] or not isinstance(node, ast.ImportFrom):
+                continue
+            if source := self._imported_file(node):
+                source._need(name)
+                if name in source.space:
+                    self.space[name] = source.space[name]
+                elif name in source.unloaded:
+                    self.unloaded[name] = source.unloaded[name]
+                continue
+            with suppress(ImportError):
+                library = self._import(node.module or "", None, None, ["*"], node.level)
+                if name in getattr(library, "__all__", vars(library)):
+                    self.space[name] = getattr(library, name)
+
+    def _imported_file(self, node: ast.ImportFrom) -> "_File | None":
+        path = own_module(self.folder, node.module or "", node.level)
+        return self.loader.open(path) if path else None
 
     def _attribute(self, name: str) -> Any:
         """`module.name`, for a name that is not loaded yet."""
         if name.startswith("__"):
             raise AttributeError(name)
-        inner = self._find(name, 1) if self.path.is_dir() else None
+        inner = own_module(self.folder, name, 1) if self.path.is_dir() else None
         if inner and not any(name in statement.names for statement in self.statements):
             return self.loader.open(inner).module
         self._need(name)
         if name in self.space:
             return self.space[name]
-        errors = [self.space[UNLOADED].get(name), *(s.error for s in self.statements)]
+        errors = [self.unloaded.get(name), *(statement.error for statement in self.statements)]
         raise next(filter(None, errors), AttributeError(f"{self.path.name} does not define {name}"))
 
     def _import(
-        self,
-        name: str,
-        globals: Any = None,
-        locals: Any = None,
-        fromlist: Sequence[str] = (),
-        level: int = 0,
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         """Stands in for `__import__`."""
         top = name.partition(".")[0]
-        if self._find(name, level):
-            return self.loader.open(
-                self._find(name if fromlist else top, level) or self.folder
-            ).module
+        if path := own_module(self.folder, name, level):
+            bound = (
+                path if fromlist else own_module(self.folder, top, level)
+            )  # `import a.b` gives a
+            return self.loader.open(bound or path).module
         if not level and find_spec(top):
             return builtins.__import__(name, fromlist=fromlist)
-        return _Missing(name, self.loader)
-
-    def _find(self, name: str, level: int) -> Path | None:
-        """A module among the learner's files: beside this one or, as `sys.path` is often made to
-        allow, a little above or in a neighbouring folder."""
-        parts, parents = name.split(".") if name else [], [self.folder, *self.folder.parents]
-        if level:
-            return _module_in(parents[min(level, len(parents)) - 1], parts)
-        near = _module_in(self.folder, parts)
-        if (near and near.is_file()) or find_spec(parts[0]):
-            return near if near and near.is_file() else None
-        places = [*parents[:3], *(p for parent in parents[:2] for p in _subfolders(parent))]
-        return next(filter(None, (_module_in(place, parts) for place in places)), None)
-
-
-class _Missing(ModuleType):
-    """A module that is nowhere. Using it is an error, unless for a helper that we can supply."""
-
-    def __init__(self, name: str, loader: Loader) -> None:
-        super().__init__(name)
-        self.__loader = loader
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        if helper := self.__loader.supply(name):
-            return helper
-        return _Missing(self.__name__, self.__loader)
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        raise ModuleNotFoundError(f"No module named {self.__name__!r}")
-
-
-def _module_in(folder: Path, parts: list[str]) -> Path | None:
-    path = folder.joinpath(*parts)
-    try:
-        if parts and (file := path.with_name(f"{path.name}.py")).is_file():
-            return file
-        return path if path.is_dir() else None
-    except OSError:
-        return None
-
-
-def _subfolders(folder: Path) -> list[Path]:
-    """Empty for a folder so full that it cannot be a course's."""
-    found = sorted(folder.glob("[!._]*/"))
-    return found if len(found) <= 40 else []
+        return Missing(name, self.loader.supply)

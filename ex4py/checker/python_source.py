@@ -29,13 +29,6 @@ class Statement(NamedTuple):
     node: ast.stmt | None
     error: SyntaxError | None = None
 
-    @property
-    def may_be_function(self) -> bool:
-        value = getattr(self.node, "value", None)
-        if isinstance(self.node, ast.Assign):
-            return isinstance(value, ast.Lambda | ast.Name | ast.Attribute | ast.Call)
-        return bool(self.error) or isinstance(self.node, ast.FunctionDef | ast.ImportFrom)
-
 
 def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:

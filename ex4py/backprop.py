@@ -16,18 +16,19 @@ from ex4py.blocks import add_up, fold_blocks
 Layers = Sequence[np.ndarray]
 Sizes = tuple[int, ...]
 Elementwise = Callable[[np.ndarray], np.ndarray]
+Activation = Callable[..., np.ndarray]  # elementwise, with an optional `out`
 Loss = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, np.ndarray]]
 
 # exp(-z) may overflow, which rightly makes g(z) zero, and a NaN should simply pass through.
 quietly = np.errstate(all="ignore")
 
 
-def logistic(z: np.ndarray) -> np.ndarray:
-    """g(z) = 1 / (1 + e^-z), worked out within one new array."""
-    a = np.negative(z)
+def logistic(z: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """g(z) = 1 / (1 + e^-z), worked out within one array."""
+    a = np.negative(z, out=out)
     np.exp(a, out=a)
     a += 1.0
-    return np.reciprocal(a, out=a)
+    return np.divide(1.0, a, out=a)
 
 
 def logistic_slope(a: np.ndarray) -> np.ndarray:
@@ -37,9 +38,9 @@ def logistic_slope(a: np.ndarray) -> np.ndarray:
     return slope
 
 
-def step(z: np.ndarray) -> np.ndarray:
+def step(z: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """The perceptron's activation: 1 where z > 0, else 0."""
-    return np.heaviside(z, 0.0)
+    return np.heaviside(z, 0.0, out=out)
 
 
 def weigh(theta: np.ndarray, a: np.ndarray) -> np.ndarray:
@@ -50,19 +51,18 @@ def weigh(theta: np.ndarray, a: np.ndarray) -> np.ndarray:
 
 
 def forward(
-    thetas: Layers, X: np.ndarray, g: Elementwise = logistic, first_z: np.ndarray | None = None
-) -> tuple[Layers, Layers]:
-    """Return the z of each layer after the input, and the a of every layer.
+    thetas: Layers, X: np.ndarray, g: Activation = logistic, z: np.ndarray | None = None
+) -> tuple[np.ndarray, Layers]:
+    """Return the output layer's z, and the a of every layer.
 
-    A caller that already knows the first z can pass it, and spare the product with X.
+    A caller that knows the first layer's z can hand it over, and spare the product with X.
     """
-    a = X.T.astype(float, copy=False)
-    zs = [weigh(thetas[0], a) if first_z is None else first_z]
-    activations = [a, g(zs[0])]
+    activations = [X.T.astype(float, copy=False)]
+    z = weigh(thetas[0], activations[0]) if z is None else z
     for theta in thetas[1:]:
-        zs.append(weigh(theta, activations[-1]))
-        activations.append(g(zs[-1]))
-    return zs, activations
+        activations.append(g(z, out=z))  # a hidden z is not needed again
+        z = weigh(theta, activations[-1])
+    return z, [*activations, g(z)]
 
 
 def backward(
@@ -121,8 +121,8 @@ def cost_and_gradient(
     thetas, m = parameters.split(params, sizes), len(X)
 
     def sums(rows: slice) -> tuple[float, np.ndarray]:
-        zs, activations = forward(thetas, X[rows])
-        total, delta = loss(zs[-1], activations[-1], Y[:, rows])
+        z, activations = forward(thetas, X[rows])
+        total, delta = loss(z, activations[-1], Y[:, rows])
         return total, accumulate(backward(thetas, activations, delta), activations)
 
     J, grad = penalty(params, sizes, lambda_ / m)
@@ -144,25 +144,27 @@ def cost(
     thetas, m = parameters.split(params, sizes), len(X)
 
     def total(rows: slice) -> float:
-        zs, activations = forward(thetas, X[rows])
-        return loss(zs[-1], activations[-1], Y[:, rows])[0]
+        z, activations = forward(thetas, X[rows])
+        return loss(z, activations[-1], Y[:, rows])[0]
 
     J, _ = penalty(params, sizes, lambda_ / m)
     return float(J + fold_blocks(total, add, X, sizes) / m)
 
 
 @quietly
-def outputs(thetas: Layers, X: np.ndarray, g: Elementwise = logistic) -> np.ndarray:
+def outputs(thetas: Layers, X: np.ndarray, g: Activation = logistic) -> np.ndarray:
     """The output layer's activations, (K, m). They are NaN for an example that is not finite."""
     sizes = parameters.layer_sizes(thetas)
     H = np.empty((sizes[-1], len(X)))
 
     def fill(rows: slice) -> None:
-        zs, activations = forward(thetas, X[rows], g)
-        H[:, rows] = activations[-1]
+        block = X[rows].astype(float, copy=False)
+        z = weigh(thetas[0], block.T)
         # g would hide an infinite input. Any such input shows in its z, so X needs no scan.
-        if not np.isfinite(zs[0][0]).all():
-            H[:, rows][:, ~np.isfinite(X[rows]).all(axis=1)] = np.nan
+        suspect = not np.isfinite(z[0]).all()
+        H[:, rows] = forward(thetas, block, g, z)[1][-1]
+        if suspect:
+            H[:, rows][:, ~np.isfinite(block).all(axis=1)] = np.nan
 
     fold_blocks(fill, lambda a, b: None, X, sizes)
     return H

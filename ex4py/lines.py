@@ -54,8 +54,8 @@ class Lines:
                     prepare(rows)
                 z = t * self.z_of_s[:, rows]
                 z += self.z[:, rows]
-                zs, activations = backprop.forward(thetas, X[rows], first_z=z)
-                total, delta = self.loss(zs[-1], activations[-1], self.Y[:, rows])
+                z, activations = backprop.forward(thetas, X[rows], z=z)
+                total, delta = self.loss(z, activations[-1], self.Y[:, rows])
                 deltas = backprop.backward(thetas, activations, delta)
                 self.delta[:, rows] = deltas[0]
                 first_slope = np.einsum("ij,ij", deltas[0], self.z_of_s[:, rows])

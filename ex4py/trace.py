@@ -25,7 +25,8 @@ class Trace(Mapping[str, np.ndarray]):
         self, thetas: Layers, X: np.ndarray, Y: np.ndarray, loss: backprop.Loss, notation: str
     ) -> None:
         self._legend = arguments.choice(notation, NOTATIONS, "notation")
-        zs, activations = backprop.forward(thetas, X.copy())
+        _, activations = backprop.forward(thetas, X.copy())
+        zs = list(map(backprop.weigh, thetas, activations))
         deltas = backprop.backward(thetas, activations, loss(zs[-1], activations[-1], Y)[1])
         sums = backprop.accumulate(deltas, activations)
         Deltas = parameters.split(sums, parameters.layer_sizes(thetas))

@@ -97,7 +97,7 @@ def prediction_probe(fixed: frozenset[str]) -> Probe:
     first, rng = probes(fixed)[0], np.random.default_rng(0)
     X = rng.normal(0, 3, (first.m if "examples" in fixed else 60, first.sizes[0]))
     Theta1, Theta2 = first.thetas[0], first.thetas[1].copy()
-    Theta2[:, 0] -= backprop.forward([Theta1, Theta2], X)[0][-1].mean(axis=1)
+    Theta2[:, 0] -= backprop.forward([Theta1, Theta2], X)[0].mean(axis=1)
     return Probe([Theta1, Theta2], X, np.arange(len(X)) % len(Theta2) + 1, 0.0)
 
 

@@ -53,8 +53,10 @@ def fold_blocks(
         return share(0, rows)
     with one_blas_thread() as threads:
         mine, *theirs = _cut(0, rows, -(-rows // threads))
-        # The context carries our `np.errstate` to the other threads.
-        others = [_pool().submit(copy_context().run, share, *ends) for ends in theirs]
+        try:  # the context carries our `np.errstate` to the other threads
+            others = [_pool().submit(copy_context().run, share, *ends) for ends in theirs]
+        except RuntimeError:  # the pool closes when the main thread ends, and callers may not
+            return reduce(join, (share(*ends) for ends in (mine, *theirs)))
         return reduce(join, (other.result() for other in others), share(*mine))
 
 

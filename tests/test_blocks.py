@@ -73,3 +73,15 @@ def test_importing_loads_nothing_heavy():
     code = "import sys; from ex4py import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "matplotlib", "rich", "oct2py", "PIL", "h5py"} & set(loaded)
+
+
+def test_a_thread_that_outlives_the_main_one():
+    code = """if True:
+        import threading, ex4py
+        X, y = ex4py.load_digits()
+        def cost(): print(ex4py.nnCostFunction([0.01] * 10285, 400, 25, 10, X, y, 0)[0])
+        cost()
+        threading.Thread(target=lambda: threading.main_thread().join() or cost()).start()
+    """
+    first, second = subprocess.check_output([sys.executable, "-c", code]).split()
+    assert first == second

@@ -135,14 +135,14 @@ def test_divergence_is_reported(digits, loss):
 
 @pytest.mark.parametrize("method", ["fmincg", "L-BFGS-B", "sgd"])
 def test_ctrl_c_keeps_the_best_weights(monkeypatch, method):
-    real, budget = backprop.cost_and_gradient, iter(range(20))
+    real, budget = backprop.backward, iter(range(20))
 
     def interrupted(*arguments):
         if next(budget, None) is None:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(backprop, "cost_and_gradient", interrupted)
+    monkeypatch.setattr(backprop, "backward", interrupted)
     with pytest.warns(UserWarning, match="interrupted"):
         network = train(X, Y, method=method, rng=0)
     assert network.cost(X, Y, 1) == pytest.approx(network.history.min())

@@ -11,8 +11,14 @@ from corpus import BASES, SOLUTIONS, is_octave, with_slips, write
 from ex4py import check
 from ex4py.checker.mistakes import BY_ID
 
-# Right, but as a method and as a closure. The report asks for a plain function around them.
-NEED_A_WRAPPER = ["untidy-class-with-state", "untidy-theta-only-closure"]
+# Where the checker's documented rules part from a solution's label.
+EXCEPTIONS = {
+    # Right, but as a method and as a closure. The report asks for a plain function around them.
+    "untidy-class-with-state": {"verdict": "error"},
+    "untidy-theta-only-closure": {"verdict": "error"},
+    # It is passed num_labels, and ignores it.
+    "typical-matrix-script-ten-labels": {"verdict": "wrong", "mistakes": ["hard-coded-size"]},
+}
 
 
 def named(report):
@@ -31,8 +37,7 @@ def test_whole_solutions_unedited(solution, request, tmp_path):
         version = request.getfixturevalue("octave_version")
         if solution["name"] == "dot-plus" and version >= 9:
             solution = solution | {"verdict": "error"}
-    if solution["name"] in NEED_A_WRAPPER:
-        solution = solution | {"verdict": "error"}
+    solution = solution | EXCEPTIONS.get(solution["name"], {})
     report = check(write(tmp_path / "a" / "b", solution["files"]) / solution["path"], timeout=60)
     assert (report.verdict, named(report)) == (solution["verdict"], set(solution["mistakes"]))
     if solution["verdict"] == "correct":

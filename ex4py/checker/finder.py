@@ -35,7 +35,7 @@ def find(path: Path, cost: str | None) -> Iterator[Solution]:
         return ranks[file], len(file.parts), _is_octave(file), file.stem not in names[file], file
 
     main = loader.main = min(files, key=preference)
-    rivals = [f for f in files if f != main and ranks[f] == 0 and _defines_cost(f, loader)]
+    rivals = [f for f in files if f != main and ranks[f] == 0 and _is_rival(f, names[main], loader)]
     if rivals:
         listed = ", ".join(str(file.relative_to(path)) for file in rivals[:5])
         solution.notes.append(f"Also here, and not checked: {listed}. Name a file to check it.")
@@ -74,12 +74,13 @@ def _rank(names: list[str], cost: str | None) -> int:
     return min((r for r in ranks if r is not None), default=NO_COST if names else NO_FUNCTIONS)
 
 
-def _defines_cost(file: Path, loader: Loader) -> bool:
-    """Whether a file has a cost function of its own, and does not merely import one."""
-    return _is_octave(file) or any(
-        isinstance(node, ast.FunctionDef) and signatures.name_rank(node.name) == 0
-        for _, _, node, _ in loader.open(file).statements
-    )
+def _is_rival(file: Path, main_names: list[str], loader: Loader) -> bool:
+    """Whether a file has its own version of the cost function, and does not merely import it."""
+    defined = [file.stem]
+    if not _is_octave(file):
+        statements = loader.open(file).statements
+        defined = [node.name for _, _, node, _ in statements if isinstance(node, ast.FunctionDef)]
+    return any(name in main_names and signatures.name_rank(name) == 0 for name in defined)
 
 
 def _code_files(top: Path) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """Check the exercise's small functions: the sigmoid and its gradient, the weights, `predict`."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ def check_elementwise(function: Function, name: str, serves_its_caller: bool) ->
     if outcome.crash:
         single = next(arrays(function(1.0).value), np.zeros(1))
         if not close(single, np.array(right(1.0))):
-            return _crashed(outcome.crash)
+            return _crashed(function, outcome.crash)
         if serves_its_caller:
             return Result("right", convention="takes one number at a time")
         what = f"{function.name} works on one number, but not on a matrix."
@@ -70,7 +71,7 @@ def check_weights(function: Function) -> Result:
     sizes = dict(zip(names, (25, 400) if out_first else (400, 25), strict=False))
     [outcome] = function.run([Call(sizes | dict.fromkeys(extra, 0.12), {})])
     if outcome.crash:
-        return _crashed(outcome.crash)
+        return _crashed(function, outcome.crash)
     W = next(arrays(outcome.value), np.zeros(1))
     hint = "Draw each weight by itself, evenly between -ε and ε, with ε about 0.12."
     if not W.any():
@@ -130,7 +131,9 @@ def check_predict(function: Function, fixed: frozenset[str]) -> Result:
             if not outcome.crash:
                 failures.append(_wrong_predictions(function, labels, found, right))
         if not failures and sizes >= LAYERS:
-            return _crashed(max((o.crash for o in outcomes if o.crash), key=lambda c: c.progress))
+            return _crashed(
+                function, max((o.crash for o in outcomes if o.crash), key=lambda c: c.progress)
+            )
     return failures[0]
 
 
@@ -161,5 +164,7 @@ def _unwritten(function: Function, hint: str) -> Result:
     return Result("unfinished", Finding("unfinished", what, "", hint))
 
 
-def _crashed(crash: Crash) -> Result:
+def _crashed(function: Function, crash: Crash) -> Result:
+    if crash.error.startswith("NameError") and re.fullmatch(r"return \w+", crash.source):
+        return _unwritten(function, "It returns a variable that nothing has set yet.")
     return Result("error", crashes.finding(crash))

@@ -75,7 +75,7 @@ def main(arguments: list[str]) -> int:
         install("[test]")
         install_octave()
         return subprocess.run([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT).returncode
-    install("")
+    install("" if arguments[:1] == ["run"] else "[octave,hdf5]")
     has_octave()
     return subprocess.run([PYTHON, "-m", "ex4py", *arguments]).returncode
 

@@ -20,8 +20,11 @@ def numbers(value: Any, name: str) -> np.ndarray:
         array = np.asarray(value)
         if array.dtype.kind == "O" and value is not None:
             array = array.astype(float)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be numbers, in rows of equal length ({error}).") from None
+    except (TypeError, ValueError):
+        cure = "Look for text, missing values or a short row."
+        if isinstance(value, list | tuple) and value and getattr(value[0], "ndim", 0) == 2:
+            cure = "Spread a list of Thetas with a star: unroll(*Thetas), predict(*Thetas, X)."
+        raise ValueError(f"{name} must be numbers, in rows of equal length. {cure}") from None
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold real numbers, not {array.dtype.name}. Convert it.")
     return array
@@ -125,6 +128,12 @@ def examples(value: Any, features: int | None = None) -> np.ndarray:
     else:
         cure = "Give each example one row, with one column for each input unit."
     raise ValueError(f"X has {X.shape[1]} columns, but the network has {features} inputs. {cure}")
+
+
+def column_names(X: Any) -> list[str] | None:
+    """A DataFrame's names for its columns, if they are different strings."""
+    names = list(getattr(X, "columns", ()))
+    return names if names and len({n for n in names if isinstance(n, str)}) == len(names) else None
 
 
 def require_finite(X: np.ndarray) -> None:

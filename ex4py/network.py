@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -65,7 +65,7 @@ class Network:
 
     def outputs(self, X: ArrayLike) -> np.ndarray:
         """The output layer's activations, (m, K), for X of shape (m, n)."""
-        X = arguments.examples(X, self.sizes[0])
+        X = self._examples(X)
         H = backprop.outputs(self.thetas, X, ACTIVATIONS[self.activation])
         if np.isnan(H[0]).any():
             arguments.require_finite(X)
@@ -98,7 +98,7 @@ class Network:
                 "A step network has no cost to descend and cannot be trained: the step's slope is "
                 "zero, so there is no gradient. Use Network(network.thetas) for sigmoid units."
             )
-        X, K = arguments.examples(X, self.sizes[0]), self.sizes[-1]
+        X, K = self._examples(X), self.sizes[-1]
         arguments.require_finite(X)
         if np.size(y) == len(X):
             labels = np.ravel(y)
@@ -110,6 +110,14 @@ class Network:
                 )
             return X, matches[-K:]  # a single output stands for the second class
         return X, arguments.targets(y, len(X), K)
+
+    def _examples(self, X: Any) -> np.ndarray:
+        """X as (m, n). If we and a DataFrame both have names for the columns, they are matched."""
+        if self.features and (names := arguments.column_names(X)):
+            if missing := [name for name in self.features if name not in names]:
+                raise ValueError(f"X lacks the columns {missing}. Rename its columns to match.")
+            X = X[self.features]
+        return arguments.examples(X, self.sizes[0])
 
     @property
     def W(self) -> list[np.ndarray]:

@@ -81,9 +81,9 @@ def train(
                 f"{run.cost(run.params):.4g}. Try a smaller learning rate, or scale the features."
             )
     except KeyboardInterrupt:
-        trouble = f"Training was interrupted after {len(run.history)} iterations."
+        trouble = f"Training was interrupted after {len(run.history)} iterations. Keeping the best."
     if trouble:
-        warnings.warn(f"{trouble} Keeping the best weights so far.", stacklevel=2)
+        warnings.warn(trouble, stacklevel=2)
 
     thetas = parameters.split(run.best if trouble else run.params, start.sizes)
     if rescaled:
@@ -95,6 +95,7 @@ def train(
 
 def _random_network(X: ArrayLike, y: ArrayLike, hidden: ArrayLike, rng: Any) -> Network:
     """A network to start from, with an input for each column of X and an output for each class."""
+    features = arguments.column_names(X)
     X, y = arguments.examples(X), np.asarray(y)
     if y.ndim == 2 and len(y) == len(X) and y.shape[1] > 1:
         classes = np.arange(1, y.shape[1] + 1)
@@ -108,7 +109,7 @@ def _random_network(X: ArrayLike, y: ArrayLike, hidden: ArrayLike, rng: Any) -> 
     outputs = 1 if classes.tolist() == [0, 1] else len(classes)
     sizes = [X.shape[1], *arguments.sizes(hidden, "hidden"), outputs]
     arguments.require_trainable(sizes)
-    return Network(parameters.random_thetas(sizes, rng), classes=classes)
+    return Network(parameters.random_thetas(sizes, rng), classes=classes, features=features)
 
 
 def _classes(y: np.ndarray) -> np.ndarray:

@@ -78,8 +78,11 @@ def test_another_convention_is_correct_unless_strict(grade):
         ("lambda_ / (2 * m)", "lambda_ / 2 * m", "wrong", 85, "is m² times"),
         ("lambda_ * R", "lambda_ / 2 * R", "wrong", 90, "is 0.5 times"),
         ("np.eye(num_labels)", "np.eye(10)", "wrong", 52, "only with 10 labels."),
+        ("np.log(1 - h)", "np.log(1 - h + 1e-5)", "correct", 100, ""),
+        ("return J,", "return round(J, 4),", "correct", 100, ""),
+        ("R1**2", "R1^2", "error", 5, "**"),
         ("len(X)", "len(X); y -= 0; X *= 1", "correct", 100, ""),
-        (" + np.sum(R2**2)", "", "wrong", 85, "in Theta2's other columns, and right elsewhere"),
+        (" + np.sum(R2**2)", "", "wrong", 85, "in Theta2's non-bias columns, and right elsewhere"),
         (
             "(d2.T @ a1",
             "(3 * d2.T @ a1",
@@ -145,6 +148,23 @@ def test_predict(grade, ending, status):
     assert (
         grade(more=f"{more}    return (np.insert(a, 0, 1, 1) @ Theta2.T).{ending}\n")[0] == status
     )
+
+
+def test_a_predict_that_counts_from_0_is_pointed_out(grade):
+    more = "from ex4py import predict as p\ndef predict(T1, T2, X):\n    return p(T1, T2, X) - 1\n"
+    assert grade("", "", "--strict", more=more)[0] == 1
+    assert "count the labels differently" in str(check("ex4.py"))
+
+
+def test_a_later_definition_that_does_not_parse_is_pointed_out(tmp_path):
+    write(tmp_path, {"ex4.ipynb": [RIGHT, "def nnCostFunction(p:"]})
+    assert "cell 2 does not parse" in check(tmp_path).notes[0]
+
+
+def test_an_octave_gradient_that_is_never_set_is_unfinished(needs_octave, tmp_path):
+    source = (octave.REFERENCE / "nnCostFunction.m").read_text().replace("[J, grad]", "[J, later]")
+    report = check(write(tmp_path, {"nnCostFunction.m": source}), timeout=60)
+    assert (report.verdict, report.score) == ("unfinished", 45)
 
 
 def test_an_unusual_name_must_be_chosen(grade):

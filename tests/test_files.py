@@ -7,7 +7,6 @@ import struct
 import hdf5storage
 import numpy as np
 import pytest
-import scipy.io
 from conftest import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -138,6 +137,17 @@ def test_any_matrix_survives_text_and_mat(scratch, matrix):
     assert_array_equal(load(scratch)["A"], matrix)
 
 
+def test_octave_reads_our_text_whole(needs_octave, tmp_path):
+    words = ["é", "virgínica", "猫", "собака", "ok 🙂", ""]
+    save(tmp_path / "ours.mat", words=words)
+    octave.run(
+        "load ours.mat; save back words; a = words(1:4); save -v7 back7 a words", tmp_path, 60
+    )
+    assert load(tmp_path / "ours.mat") == load(tmp_path / "back") == {"words": words}
+    with pytest.warns(UserWarning, match="emoji"):
+        assert load(tmp_path / "back7") == {"a": words[:4]}
+
+
 def try_loading(path, data):
     path.write_bytes(data)
     try:
@@ -197,7 +207,8 @@ HEADER = b"# name: X\n# type: %s\n# rows: %d\n# columns: %d\n 1\n"
         (b"# name: r\n# type: range\n# base, limit, increment\n1 1e15 1\n", "limit"),
         (struct.pack("<5i", 0, 10**6, 10**6, 0, 2) + b"X\0", "limit"),
         (gzip.compress(HEADER)[:-9], "cut short"),
-        (b"1 2 3\n4 5\n6 7 8\n", "row 2, column 3"),
+        (b"1 2 3\n4\n6 7 8\n", "row 2 is shorter.*several matrices"),
+        (b"1,2,3\n4,,5\n", "row 2, column 2"),
         ("é,b\n1,2\n".encode("cp1252"), "CSV UTF-8"),
     ],
 )
@@ -212,15 +223,12 @@ def test_the_missing_data_file_points_to_ours(tmp_path):
         load(tmp_path / "ex4data1.mat")
 
 
-def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
+def test_a_failed_save_keeps_the_old_file(tmp_path):
     path = tmp_path / "a.mat"
     save(path, path=1)
     for bad in ({"_x": 1}, {"x": None}, {"x": [print]}):
         with pytest.raises(ValueError, match="name|Cannot save"):
-            save(path, **bad)
-    monkeypatch.setattr(scipy.io, "savemat", lambda file, *_, **__: file.write(b"half") / 0)
-    with pytest.raises(ZeroDivisionError):
-        save(path, x=1)
+            save(path, good=1, **bad)
     assert (load(path), list(tmp_path.iterdir())) == ({"path": 1}, [path])
 
 

@@ -1,6 +1,7 @@
 """`Network`, `trace` and `train`."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import RECORDED
 from hypothesis import given
@@ -122,6 +123,14 @@ def test_a_full_batch_is_gradient_descent():
 def test_labels_and_scales_of_any_kind(labels):
     odd = np.c_[X * [1e-6, 1e5] + [3, 1e9], np.full(90, 7)]
     assert accuracy(train(odd, labels, lambda_=0.01, scale=True, rng=0), odd, labels) > 0.95
+
+
+def test_a_dataframes_columns_are_matched_by_name():
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    network = train(frame, Y, rng=0)
+    assert_array_equal(network.predict(frame.assign(c=0)[["c", "b", "a"]]), network.predict(X))
+    with pytest.raises(ValueError, match=r"lacks the columns \['b'\]"):
+        network.predict(frame.rename(columns={"b": "z"}))
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -99,6 +99,13 @@ def test_the_courses_predict_uses_a_model_unchanged(cli, live):
     assert model["classes"][places - 1].tolist() == y.tolist()
 
 
+def test_a_run_that_diverges_saves_nothing(cli):
+    status, _, error = cli(
+        "train", write(CLEAN), "--out", "m.mat", "--method", "sgd", "--learning-rate", 1e4
+    )
+    assert (status, "diverged" in error, Path("m.mat").exists()) == (2, True, False)
+
+
 def test_only_a_model_is_overwritten_unasked(cli):
     assert cli("train", write(CLEAN), "--out", "data.csv")[0] == 2
     assert "--force" in cli("train", "data.csv", "--out", write("notes", "notes.mat"))[2]

@@ -61,7 +61,11 @@ def compare_code(
         raise ValueError("A and B have no function in common. Try `ex4py check` on each.")
 
     first = next((name for name, agree, _ in rows if agree is False), None)
-    remarks = [f"They first differ in {first}." if first else "They give the same numbers."]
+    remarks = [
+        f"They first differ in {first}."
+        if first
+        else "Wherever both have a result, they give the same numbers."
+    ]
     for side, report, other in (("A", report_a, report_b), ("B", report_b, report_a)):
         remarks += [f"{side}: {f.what} [{f.id}] {f.hint}" for f in report.findings]
         remarks += [

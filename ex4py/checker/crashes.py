@@ -30,6 +30,7 @@ CAUSES = [
     (r"top-level code", "crash", "Pass that value as an argument."),
     (r"NameError|UnboundLocalError|undefined", "crash",
      "The name is misspelt, or used before it is set."),
+    (r"bitwise_xor|operand.* for \^", "crash", "In Python, a power is written with ** and not ^."),
     (r"reshape", "crash",
      "Each Theta has (units out) × (1 + units in) entries. Check the slice's ends."),
     (r"matmul|not aligned|operator \*", "crash",

@@ -38,7 +38,6 @@ NEXT_STEPS = {
         "If another function does that, name it with --gradient.",
     ),
 }
-ACTIVATION_CHANGE = "Octave's sigmoidGradient takes z, not g(z). Apply the sigmoid inside yours."
 
 
 class Graded(NamedTuple):
@@ -73,7 +72,13 @@ def grade(solution: Solution, cost: str | None, gradient: str | None, strict: bo
             report.findings.insert(0 if first else len(report.findings), result.finding)
         if result.convention:
             report.conventions[name] = result.convention
-            report.changes += [ACTIVATION_CHANGE] * ("activation" in result.convention)
+            report.changes.append(helpers.CHANGES[result.convention].format(name))
+    counted_from = {report.conventions.get("labels"), results["predict"].convention or "1-based"}
+    if results["predict"].status == "right" and counted_from == {"0-based", "1-based"}:
+        report.notes.append(
+            "Your cost and your predict count the labels differently, one from 0 and one from 1. "
+            "Unless your script allows for that, `pred == y` will hardly ever hold."
+        )
     if solution.supplied:
         report.conventions["supplied"] = ", ".join(sorted(solution.supplied))
         report.notes.append(f"ex4py supplied what was missing: {report.conventions['supplied']}.")

@@ -20,6 +20,13 @@ ELEMENTWISE = {
     "sigmoid": (sigmoid, "It should rise from 0 to 1, through 0.5 at z = 0."),
     "sigmoidGradient": (sigmoidGradient, "It takes z, not g(z), and peaks at 0.25 for z = 0."),
 }
+# The conventions that these functions may have, and what to change for Octave's.
+CHANGES = {
+    "takes the activation": "Octave's {} takes z, not g(z). Apply the sigmoid inside yours.",
+    "takes one number at a time": "Octave's {} takes a whole matrix. Work element by element.",
+    "0-based": "Your {} counts the labels from 0, and Octave's from 1. Add 1.",
+    "the last label as 0": "Your {} gives 0 where Octave's gives 10. Leave out that step.",
+}
 
 
 class Result(NamedTuple):

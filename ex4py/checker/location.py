@@ -79,7 +79,7 @@ def _blocks(probe: Probe) -> Iterator[tuple[str, np.ndarray]]:
     places = parameters.split(np.arange(parameters.count(probe.sizes)), probe.sizes)
     for layer, matrix in enumerate(places, 1):
         yield f"Theta{layer}'s bias column", matrix[:, 0]
-        yield f"Theta{layer}'s other columns", matrix[:, 1:].ravel()
+        yield f"Theta{layer}'s non-bias columns", matrix[:, 1:].ravel()
 
 
 def _wrongly_penalised(diagnosis: Diagnosis, blocks: dict[str, np.ndarray]) -> list[str]:
@@ -93,12 +93,14 @@ def _wrongly_penalised(diagnosis: Diagnosis, blocks: dict[str, np.ndarray]) -> l
         name
         for name, trial, reading in zip(blocks, alone, diagnosis.read(*alone), strict=True)
         if COST_PENALTY in reading.terms
-        and not close(reading.terms[COST_PENALTY], RIGHT.term(COST_PENALTY, trial), 1e-6)
+        and not close(reading.terms[COST_PENALTY], RIGHT.term(COST_PENALTY, trial), TOLERANCE)
     ]
 
 
 def _listed(blocks: list[str]) -> str:
     text = " and ".join(blocks)
     for theta in ("Theta1", "Theta2"):
-        text = text.replace(f"{theta}'s bias column and {theta}'s other columns", f"all of {theta}")
+        text = text.replace(
+            f"{theta}'s bias column and {theta}'s non-bias columns", f"all of {theta}"
+        )
     return text

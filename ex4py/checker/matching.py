@@ -11,8 +11,8 @@ from ex4py.checker.mistakes import MISTAKES, Mistake
 from ex4py.checker.probes import Probe
 from ex4py.checker.recipe import RIGHT, Recipe
 
-# Loose enough for float32 or a small constant inside the log; mistakes are far larger.
-TOLERANCE = 2e-5
+# Loose enough for float32, rounding or a small constant inside the log; mistakes are far larger.
+TOLERANCE = 2e-4
 MOST_AT_ONCE = 3  # in one term
 # What a wrong factor can be made of, beside a constant.
 FACTORS = {"": (0, 0), "m": (1, 0), "m²": (2, 0), "1/m": (-1, 0), "λ": (0, 1), "λ·m": (1, 1)}
@@ -53,7 +53,7 @@ def fit_factor(
 ) -> str | None:
     """Describe the one factor, such as "2" or "0.5·m", between results and expectations."""
     ratio = results[0] @ expected[0] / (expected[0] @ expected[0])
-    if not abs(ratio * expected[0]).max() > 100 * noise:
+    if not abs(ratio * expected[0]).max() > 100 * noise or abs(ratio - 1) < 0.001:
         return None
     for symbol, (m_power, lambda_power) in FACTORS.items():
         shapes = [probe.m**m_power * probe.lambda_**lambda_power for probe in probes]

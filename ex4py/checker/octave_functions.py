@@ -32,7 +32,7 @@ class File(NamedTuple):
     path: Path
     source: str
     name: str
-    outputs: int
+    outputs: list[str]
     parameters: list[str]
 
 
@@ -52,7 +52,7 @@ def read(path: Path) -> File | None:
     )
     if "varargin" in parameters:
         parameters = usual_parameters(header[2])
-    return File(path, source, header[2], max(len(outputs), 1), parameters)
+    return File(path, source, header[2], outputs, parameters)
 
 
 @contextmanager
@@ -106,7 +106,11 @@ def _wrap(name: str, files: dict[str, File], session: Any) -> Function:
             f"call{k}": {f"a{j}": _for_octave(v) for j, v in enumerate(call.arguments.values())}
             for k, call in enumerate(calls)
         }
-        results = session.feval("ex4py_call", name, float(file.outputs), batch, verbose=False)
+        count, unset = (
+            max(len(file.outputs), 1.0),
+            f"'({'|'.join(file.outputs)})' undefined|return list",
+        )
+        results = session.feval("ex4py_call", name, float(count), unset, batch, verbose=False)
         return [_outcome(results[key], files) for key in batch]
 
     words = set(re.findall(r"\w+", COMMENT.sub("", file.source)))
@@ -127,12 +131,12 @@ def _outcome(result: dict[str, Any], files: dict[str, File]) -> Outcome:
     name, line = str(result["file"]), int(result["line"])
     if match := re.search(r"error near line (\d+).*?(\w+)\.m\b", error):
         name, line, error = match[2], int(match[1]), "parse error"
-    elif line < 1 and re.search(r"undefined|too many outputs", error) and "near" not in error:
-        return Outcome()
     where = source = ""
     if name in files:
         where = f"{files[name].path.name}, line {line}"
         source = "".join(files[name].source.split("\n")[line - 1 : line]).strip()[:200]
+    if re.search("undefined|too many outputs", error) and re.match(r"end|function|$", source):
+        return Outcome()  # it ran to its end, but has no result yet
     return Outcome(
         crash=Crash(error.partition("\n")[0][:300], where, source, "", int(result["progress"]))
     )

@@ -91,6 +91,10 @@ class _File:
             failed = Outcome(crash=python_functions.describe(error))
             parameters = dict.fromkeys(signatures.usual_parameters(name), REQUIRED)
             return Function(name, self.path.name, parameters, lambda calls: [failed] * len(calls))
+        latest = [statement for statement in self.statements if name in statement.names][-1:]
+        if latest and latest[0].error:
+            note = f"The later {name} in {latest[0].file} does not parse, so an earlier one counts."
+            self.loader.solution.notes.append(note)
         if not callable(value) or getattr(value, "func", value) in SUPPLIED.values():
             return None
         return python_functions.wrap(

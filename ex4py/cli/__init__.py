@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except MemoryError:
         _say("error: there is not enough memory. Use fewer examples or smaller layers.")
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, UserWarning) as error:
         _say(f"error: {error}")
     return 2
 

@@ -53,7 +53,7 @@ def main(options: Namespace) -> None:
     if not (digits := options.folder / "ex4data1.mat").exists():
         write_digits(digits)
         written.append(digits.name)
-    print(printable(f"Wrote {', '.join(written)} in {options.folder}."))
+    print(printable(f"Wrote {', '.join(written)} in {options.folder.resolve()}"))
     print("Fill in the functions, and run `ex4py check` on that folder as you go.")
 
 

@@ -41,6 +41,8 @@ def checkNNGradients(
 
     Return their relative difference, which is under 1e-9 when backpropagation is right.
     """
+    if callable(lambda_):
+        raise ValueError("Pass your function by name: checkNNGradients(costFunction=yours).")
     numerical, analytical = both_gradients(lambda_, costFunction)
     difference = relative_difference(numerical, analytical)
     rows = (f"{a:14.6e}{b:14.6e}" for a, b in zip(numerical, analytical, strict=True))

@@ -43,7 +43,7 @@ def load(path: str | PathLike[str]) -> Any:
 
 def save(path: str | PathLike[str], /, **variables: Any) -> None:
     """Write a MAT file, with vectors as columns and integers as doubles, whole or not at all."""
-    from ex4py.files.writing import write_mat
+    from ex4py.files.mat_writer import write_mat
 
     write_mat(Path(path), variables)
 

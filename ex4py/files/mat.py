@@ -14,7 +14,7 @@ from ex4py.files import values
 from ex4py.files.values import Unread, damaged
 
 HEADER = 128
-MATRIX, COMPRESSED = 14, 15
+MATRIX, COMPRESSED, UTF16 = 14, 15, 17
 PLAIN_TYPES = {*range(1, 8), 9, 12, 13, 16, 17, 18}
 CELL, STRUCT, SPARSE = 1, 2, 5
 UNREAD_CLASSES = {3: "object", 16: "function handle", 17: "object"}
@@ -90,6 +90,8 @@ def _inspect(body: memoryview, order: str) -> tuple[str, int, str | None]:
         or not {MATRIX}.issuperset(kinds[plain:])
     ):
         raise damaged("a variable's parts do not fit its header")
+    if kinds == [UTF16] and (np.frombuffer(parts[0][1], order + "u2") >> 11 == 0x1B).any():
+        return bytes(name).decode(), flags, "text with emoji"  # SciPy miscounts surrogate pairs
     inner = [_inspect(part, order)[2] for _, part in parts[plain:] if part]
     unread = "struct" if category == STRUCT and size != 1 else next(filter(None, inner), None)
     return bytes(name).decode(), flags, unread

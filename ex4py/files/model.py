@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ex4py.files import load, save
+from ex4py.files import read, save
 
 VERSION = 1
 VERSION_NAME = "ex4py_format"
@@ -20,8 +20,9 @@ def write_model(path: str | PathLike[str], thetas: list[np.ndarray], **fields: A
 
 def read_model(path: str | PathLike[str]) -> dict[str, Any]:
     """The arguments for `Network`."""
-    variables = load(path)
-    names = list(variables) if isinstance(variables, dict) else []
+    content = read(path)
+    variables = content if isinstance(content, dict) else {}
+    names = list(variables)
     layers = sorted(int(name[5:]) for name in names if re.fullmatch(r"Theta[1-9]\d*", name))
     if not layers or layers[-1] != len(layers):
         raise ValueError(

@@ -14,6 +14,7 @@ import numpy as np
 from ex4py.files import values
 
 NOT_TEXT = "it is neither a MAT file nor UTF-8 text. From a spreadsheet, save it as 'CSV UTF-8'"
+RAGGED = "Make them equally long; to keep several matrices, use Octave's `save -v7`"
 SEPARATORS = "\t;,|"
 NUMBER = re.compile(r"[-+−]?(?:[.,]?\d[\d.,'\s]*(?:e[-+]?\d+)?|nan?|inf)", re.IGNORECASE)
 # A number with "," as its decimal mark, and one with ".". The other mark may group thousands.
@@ -54,8 +55,7 @@ class Table:
                 continue
             if len(row) > self.width:
                 raise ValueError(
-                    f"row {line} has {len(row)} cells, where {self.width} are expected. "
-                    "Make them equally long; to keep several matrices, use Octave's `save -v7`"
+                    f"row {line} has {len(row)} cells, where {self.width} are expected. " + RAGGED
                 )
             self.lines.append(line)
             self.rows.append(row + [""] * (self.width - len(row)))
@@ -63,6 +63,9 @@ class Table:
             raise ValueError("it has only comments. Save a MAT file or a table of numbers")
 
     def matrix(self) -> Any:
+        for line, row in zip(self.lines, self.rows, strict=True):
+            if self.separator is None and not row[-1]:
+                raise ValueError(f"{self.path}, row {line} is shorter than the others. {RAGGED}.")
         return values.numeric(self.numbers(range(self.width)))
 
     def numbers(self, columns: Sequence[int]) -> np.ndarray:

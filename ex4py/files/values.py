@@ -62,15 +62,20 @@ def inflate(data: bytes) -> bytes:
     return unpacked
 
 
+def fits_a_double(array: np.ndarray) -> bool:
+    """Whether an array holds integers, all of which a double holds exactly."""
+    kind = array.dtype.kind
+    return (
+        kind in "iu"
+        and int(array.min(initial=0)) >= -(2**53)
+        and int(array.max(initial=0)) <= 2**53
+    )
+
+
 def numeric(array: np.ndarray) -> Any:
     """A scalar as a number, a vector as 1-D, and integers as floats where that loses nothing."""
-    if array.dtype.kind in "fc":
+    if array.dtype.kind in "fc" or fits_a_double(array):
         array = array.astype(complex if array.dtype.kind == "c" else float, copy=False)
-    elif (
-        array.dtype.kind != "b"
-        and -(2**53) <= array.min(initial=0) <= array.max(initial=0) <= 2**53
-    ):
-        array = array.astype(float)
     if array.size == 1:
         return array.item()
     return array.ravel() if array.ndim == 2 and 1 in array.shape else array

@@ -58,7 +58,6 @@ def course_weights():
 def cli(tmp_path, monkeypatch, capsys):
     """Run a command in an empty folder. Return its status, output and error output."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "200")
 
     def run(*arguments):
         capsys.readouterr()

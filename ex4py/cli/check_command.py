@@ -15,7 +15,7 @@ def main(options: Namespace) -> int:
     if options.json:
         print(json.dumps(report.to_dict(), indent=2))
     else:
-        from rich.console import Console
+        from ex4py.cli.console import new_console
 
-        Console().print(report)
+        new_console().print(report)
     return STATUS[report.verdict]

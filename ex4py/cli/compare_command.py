@@ -3,11 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ex4py import load, octave
+from ex4py.cli.console import new_console
 from ex4py.text import printable
 
 
@@ -27,7 +27,7 @@ def main(options: Namespace) -> int:
 
         rows, remarks = compare_workspaces(load(a), load(b))
 
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = new_console()
     console.print(printable(f"A: {a}\nB: {options.b or 'the Octave reference'}\n"), soft_wrap=True)
     table = Table(box=None, show_header=False)
     marks = {True: Text("agree", "green"), False: Text("differ", "red"), None: Text("-")}

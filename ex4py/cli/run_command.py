@@ -20,6 +20,7 @@ from ex4py import (
     unroll,
 )
 from ex4py.cli import plots
+from ex4py.cli.console import new_console
 from ex4py.cli.data_command import make_folder
 from ex4py.course.gradient_check import both_gradients, relative_difference
 from ex4py.parameters import COURSE_SIZES
@@ -41,7 +42,7 @@ def main(options: Namespace) -> None:
     rng, weights = octave_rng(options.seed), _course_weights(options.weights)
     make_folder(options.out)
     X, y = load_digits()
-    console = Console(markup=False, highlight=False)
+    console = new_console()
 
     if weights:
         _show(console, "1. The cost of the course's weights", _handout_costs(weights, X, y))

@@ -22,10 +22,13 @@ LOGICAL, COMPLEX = 0x200, 0x800
 
 
 def read_mat4(data: bytes) -> dict[str, Any]:
-    with values.parsing(), warnings.catch_warnings(action="error"):
+    with values.parsing(), warnings.catch_warnings(action="error", category=UserWarning):
         for _, shape, kind in whosmat(io.BytesIO(data)):
             values.count([max(shape, default=0)] if kind == "sparse" else shape)
-        return {name: _convert(value) for name, value in loadmat(io.BytesIO(data)).items()}
+        return {
+            name: _convert(value)
+            for name, value in loadmat(io.BytesIO(data), spmatrix=False).items()
+        }
 
 
 def read_mat5(data: bytes) -> dict[str, Any]:
@@ -46,7 +49,7 @@ def read_mat5(data: bytes) -> dict[str, Any]:
                 variables[name] = Unread(unread)
                 continue
             alone = b"".join([data[:HEADER], struct.pack(order + "II", kind, len(body)), body])
-            value = loadmat(io.BytesIO(alone))[name]
+            value = loadmat(io.BytesIO(alone), spmatrix=False)[name]
             variables[name] = _convert(value != 0 if flags & LOGICAL else value)
     return variables
 

@@ -83,7 +83,7 @@ def minimize_fmincg(
     def line(start: np.ndarray, s: np.ndarray) -> Line:
         def in_full(t: float, x: np.ndarray) -> tuple[Any, Any, Any]:
             value, gradient = objective(x)
-            return value, _dot(gradient, s), lambda: gradient
+            return value, dot(gradient, s), lambda: gradient
 
         def counted(t: float, x: np.ndarray) -> tuple[Any, Any, Any]:
             result.nfev += 1
@@ -150,7 +150,7 @@ def _searches(
 ) -> Iterator[Probe | None]:
     """Search along one direction after another. Yield each new point, or None for a failure."""
     g = here.gradient
-    s, slope = -g, -_dot(g, g)
+    s, slope = -g, -dot(g, g)
     t = reduction / (1 - slope)
     while True:
         start = here._replace(t=0.0, slope=slope)
@@ -162,7 +162,7 @@ def _searches(
             s, slope, t = _next_direction(g, s, slope, last)
         else:
             # Start afresh downhill. As in the course, "downhill" is judged at the failed probe.
-            s, slope = -last.gradient, -_dot(last.gradient, last.gradient)
+            s, slope = -last.gradient, -dot(last.gradient, last.gradient)
             t = 1 / (1 - slope)
         g = last.gradient
 
@@ -171,10 +171,10 @@ def _searches(
 def _next_direction(g: np.ndarray, s: np.ndarray, slope: Any, found: Probe) -> tuple[Any, Any, Any]:
     """Return the next direction, the slope along it and the step to try first."""
     new = found.gradient
-    s = (_dot(new, new) - _dot(g, new)) / _dot(g, g) * s - new
-    new_slope = _dot(new, s)
+    s = (dot(new, new) - dot(g, new)) / dot(g, g) * s - new
+    new_slope = dot(new, s)
     if new_slope > 0:
-        s, new_slope = -new, -_dot(new, new)
+        s, new_slope = -new, -dot(new, new)
     return s, new_slope, found.t * np.fmin(MAX_GROWTH, slope / (new_slope - TINY))
 
 
@@ -240,6 +240,6 @@ def _step_further(near: Probe, probe: Probe, cap: Any) -> Any:
     return u if cap is None else max(u, (1 - MARGIN) * room)
 
 
-def _dot(a: np.ndarray, b: np.ndarray) -> Any:
-    # `a @ b` would wake BLAS's threads, which then spin on the cores that the objective needs.
+def dot(a: np.ndarray, b: np.ndarray) -> Any:
+    """`a @ b` without waking BLAS's threads, which would spin on the cores that we need."""
     return np.einsum("i,i", a, b)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ex4py import backprop, parameters
 from ex4py.blocks import add_up, fold_blocks
-from ex4py.conjugate_gradient import Line
+from ex4py.conjugate_gradient import Line, dot
 
 
 class Lines:
@@ -23,7 +23,7 @@ class Lines:
         X: np.ndarray,
         Y: np.ndarray,
         lambda_: float,
-        loss: backprop.Loss = backprop.cross_entropy,
+        loss: backprop.Loss,
     ) -> None:
         self.sizes, self.X, self.Y, self.lambda_, self.loss = sizes, X, Y, lambda_, loss
         # Each is (first layer's units, m): z at the line's start, z(s), and δ at the last probe.
@@ -74,6 +74,6 @@ class Lines:
                 grad[: origin.size] += fold_blocks(first_sum, add, X, sizes) / m
                 return grad
 
-            return J + total / m, first_slope / m + np.einsum("i,i", grad, s), gradient
+            return J + total / m, first_slope / m + dot(grad, s), gradient
 
         return probe

@@ -51,9 +51,13 @@ class Run:
         self.history.append(cost)
         show(len(self.history), cost)
 
+    @property
+    def last_cost(self) -> float:
+        return self.history[-1] if self.history else self.first_cost
+
     def diverged(self) -> bool:
         """Did the run end worse than it began, or jam with every output at 0 or 1, and wrong?"""
-        last = self.history[-1] if self.history else self.first_cost
+        last = self.last_cost
         if not last <= self.first_cost * (1 + 1e-12):
             return True
         # The quadratic cost is bounded, so only this test can catch it.
@@ -84,14 +88,10 @@ def minimize(run: Run, method: Any, max_iter: int | None) -> None:
 
     # TNC has no limit on iterations, so `record` ends it.
     options: Any = {"maxfun": 100 * iterations} if method == "TNC" else {"maxiter": iterations}
-    blas: Any = (
-        one_blas_thread()
-    )  # SciPy has its own BLAS, whose threads would spin while ours work
     if method is minimize_fmincg:
-        options["along"], blas = (
-            Lines(run.sizes, run.X, run.Y, run.lambda_, run.loss),
-            nullcontext(),
-        )
+        options["along"] = Lines(run.sizes, run.X, run.Y, run.lambda_, run.loss)
+    # SciPy's methods use its own BLAS, whose threads would spin while ours work.
+    blas = nullcontext() if method is minimize_fmincg else one_blas_thread()
     with progress_bar(iterations, run.progress) as show, blas, suppress(StopIteration):
         optimize.minimize(
             run.objective, run.params, jac=True, method=method, callback=record, options=options

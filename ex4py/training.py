@@ -78,7 +78,7 @@ def train(
         if run.diverged():
             trouble = (
                 f"Training diverged: the cost went from {run.first_cost:.4g} to "
-                f"{run.cost(run.params):.4g}. Try a smaller learning rate, or scale the features."
+                f"{run.last_cost:.4g}. Try a smaller learning rate, or scale the features."
             )
     except KeyboardInterrupt:
         trouble = f"Training was interrupted after {len(run.history)} iterations. Keeping the best."

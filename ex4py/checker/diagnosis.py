@@ -140,7 +140,8 @@ def diagnose(functions: Sequence[Bound]) -> Diagnosis | Crash:
     for size in sorted(best.fixed):  # keep only the sizes that really have to be fixed
         freer = _best_form(functions, [best.form], best.fixed - {size}, crashes)
         if freer and freer.fit >= best.fit:
-            best = replace(freer, equals=best.equals)
+            freer.equals = best.equals
+            best = freer
     return best
 
 

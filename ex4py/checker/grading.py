@@ -157,6 +157,8 @@ def _findings(diagnosis: Diagnosis) -> Iterator[Finding]:
         yield from name("hard-coded-size", "With any other number, it fails.", sizes=sizes)
 
     for term, match in diagnosis.matches.items():
+        if diagnosis.is_right(term):
+            continue
         evidence = location.evidence(diagnosis, term)
         if match is None:
             data = DATA_TERM[term]

@@ -58,8 +58,8 @@ def read(path: Path) -> File | None:
 @contextmanager
 def load(main: Path, solution: Solution) -> Iterator[None]:
     """Add the functions in `main` and beside it to the solution, for as long as Octave runs."""
-    if octave.missing():
-        raise Unusable(octave.missing())
+    if advice := octave.missing():
+        raise Unusable(advice)
     # Octave knows a function by its file's name. But `main` may be "nnCostFunction (2).m".
     paths = [p for p in sorted(main.parent.glob("*.[mM]")) if p.is_file() and p != main]
     files = {p.stem: file for p in paths if p.stem.isidentifier() and (file := read(p))}
@@ -98,6 +98,8 @@ def _write(files: dict[str, File], folder: Path, solution: Solution) -> None:
 
 def _wrap(name: str, files: dict[str, File], session: Any) -> Function:
     file = files[name]
+    count = float(max(len(file.outputs), 1))
+    unset = f"'({'|'.join(file.outputs)})' undefined|return list"
 
     def run(calls: Sequence[Call]) -> list[Outcome]:
         if not calls:
@@ -106,11 +108,7 @@ def _wrap(name: str, files: dict[str, File], session: Any) -> Function:
             f"call{k}": {f"a{j}": _for_octave(v) for j, v in enumerate(call.arguments.values())}
             for k, call in enumerate(calls)
         }
-        count, unset = (
-            max(len(file.outputs), 1.0),
-            f"'({'|'.join(file.outputs)})' undefined|return list",
-        )
-        results = session.feval("ex4py_call", name, float(count), unset, batch, verbose=False)
+        results = session.feval("ex4py_call", name, count, unset, batch, verbose=False)
         return [_outcome(results[key], files) for key in batch]
 
     words = set(re.findall(r"\w+", COMMENT.sub("", file.source)))

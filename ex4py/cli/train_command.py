@@ -30,9 +30,8 @@ def main(options: Namespace) -> None:
     iterations = options.iterations
     if iterations is None and options.method.lower() in methods.MINIMIZERS:
         iterations = 200
-    warnings.filterwarnings(
-        "error", "Training diverged"
-    )  # such a model must not replace a good one
+    # A run that diverged must not replace a good model.
+    warnings.filterwarnings("error", "Training diverged")
     fitted = train(
         X[~held],
         y[~held],

@@ -11,14 +11,12 @@ from scipy.io import loadmat, whosmat
 from scipy.sparse import csc_array, issparse
 
 from ex4py.files import values
+from ex4py.files.mat_codes import CELL, COMPLEX, COMPRESSED, LOGICAL, MATRIX, SPARSE, STRUCT, UTF16
 from ex4py.files.values import Unread, damaged
 
 HEADER = 128
-MATRIX, COMPRESSED, UTF16 = 14, 15, 17
 PLAIN_TYPES = {*range(1, 8), 9, 12, 13, 16, 17, 18}
-CELL, STRUCT, SPARSE = 1, 2, 5
 UNREAD_CLASSES = {3: "object", 16: "function handle", 17: "object"}
-LOGICAL, COMPLEX = 0x200, 0x800
 
 
 def read_mat4(data: bytes) -> dict[str, Any]:

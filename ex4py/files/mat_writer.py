@@ -12,14 +12,26 @@ from typing import Any
 
 import numpy as np
 
+from ex4py.files.mat_codes import (
+    CELL,
+    CHAR,
+    COMPLEX,
+    DOUBLE,
+    INT8,
+    INT32,
+    LOGICAL,
+    MATRIX,
+    SPARSE,
+    STRUCT,
+    UINT32,
+    UTF16,
+    UTF32,
+)
 from ex4py.files.values import MAX_BYTES, fits_a_double
 from ex4py.files.writing import replacing
 
 HEADER = b"MATLAB 5.0 MAT-file, written by ex4py".ljust(124) + b"\0\1IM"
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
-INT8, INT32, UINT32, DOUBLE, MATRIX, UTF16, UTF32 = 1, 5, 6, 9, 14, 17, 18
-CELL, STRUCT, CHAR, SPARSE = 1, 2, 4, 5
-LOGICAL, COMPLEX = 0x200, 0x800
 # For each kind of NumPy number: its array class, its element type, and how it is stored.
 NUMBERS = {
     "f": (6, DOUBLE, "<f8"),

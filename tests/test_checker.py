@@ -316,3 +316,9 @@ def test_compare_workspaces(cli, a, b, words):
     save("b.mat", v=b)
     status, printed, _ = cli("compare", "a.mat", "b.mat")
     assert (status, words in printed, "only in A" in printed) == ("differ" in printed, True, True)
+
+
+def test_an_undefined_name_in_octave_is_a_crash_on_any_line(needs_octave, tmp_path):
+    source = "function [J, g] = nnCostFunction(p, a, b, c, X, y, l)\nendIndex = oops;\nend\n"
+    [finding] = check(write(tmp_path, {"nnCostFunction.m": source}), timeout=60).findings
+    assert (finding.id, "line 2" in finding.what) == ("crash", True)

@@ -133,7 +133,9 @@ def _outcome(result: dict[str, Any], files: dict[str, File]) -> Outcome:
     if name in files:
         where = f"{files[name].path.name}, line {line}"
         source = "".join(files[name].source.split("\n")[line - 1 : line]).strip()[:200]
-    if re.search("undefined|too many outputs", error) and re.match(r"end|function|$", source):
+    if re.search("undefined|too many outputs", error) and re.match(
+        r"(end|endfunction|function)\b|$", source
+    ):
         return Outcome()  # it ran to its end, but has no result yet
     return Outcome(
         crash=Crash(error.partition("\n")[0][:300], where, source, "", int(result["progress"]))

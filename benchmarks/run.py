@@ -19,8 +19,9 @@ import numpy as np
 import peers
 
 import ex4py
-from ex4py import octave, parameters
+from ex4py.core import parameters
 from ex4py.course.display import display_array
+from ex4py.octave import program
 
 ROUNDS = 5
 X, y = ex4py.load_digits()
@@ -42,7 +43,7 @@ def timed(call):
 
 def in_octave(statement):
     """A contender that Octave times itself, after one call to warm up."""
-    if not octave.command():
+    if not program.command():
         return None
     code = (
         "addpath(fileread('reference')); load('digits.mat'); t = [];"
@@ -54,7 +55,7 @@ def in_octave(statement):
 
 class OctaveCode(str):
     def time(self):
-        return float(octave.run(self, FOLDER, 600).stdout.split()[-1])
+        return float(program.run(self, FOLDER, 600).stdout.split()[-1])
 
 
 def show(seconds):
@@ -199,9 +200,9 @@ def scaling():
 
 
 def files():
-    if not octave.command():
+    if not program.command():
         return
-    octave.run(
+    program.run(
         "load digits.mat; save text1.mat X y; X = repmat(X, 10, 1); save text10.mat X", FOLDER, 600
     )
     for copies in (1, 10):
@@ -233,8 +234,8 @@ def processes():
     race(
         "`ex4py check`, Python", python("-m", "ex4py", "check", str(Path(peers.__file__).resolve()))
     )
-    if not octave.missing():
-        race("`ex4py check`, Octave", python("-m", "ex4py", "check", str(octave.REFERENCE)))
+    if not program.missing():
+        race("`ex4py check`, Octave", python("-m", "ex4py", "check", str(program.REFERENCE)))
 
 
 if __name__ == "__main__":
@@ -246,7 +247,7 @@ if __name__ == "__main__":
         ex4py.save(
             FOLDER / "digits.mat", X=X, y=y, params=PARAMS, Theta1=THETAS[0], Theta2=THETAS[1]
         )
-        (FOLDER / "reference").write_text(str(octave.REFERENCE))
+        (FOLDER / "reference").write_text(str(program.REFERENCE))
         print("| Task | ex4py | Others (**their time ÷ ours**) |\n|---|---|---|")
         for section in sys.argv[1:] or sections:
             sections[section]()

@@ -1,18 +1,18 @@
 """Exercise 4 of Andrew Ng's Machine Learning course, with the numbers that Octave gives."""
 
 from ex4py.checker import check
-from ex4py.conjugate_gradient import minimize_fmincg
+from ex4py.core.parameters import octave_rng
 from ex4py.course.cost import nnCostFunction, predict, sigmoid, sigmoidGradient
 from ex4py.course.display import displayData
 from ex4py.course.gradient_check import checkNNGradients, computeNumericalGradient
 from ex4py.course.one_vs_all import lrCostFunction, oneVsAll, predictOneVsAll
 from ex4py.course.optimize import fmincg, optimset
 from ex4py.course.weights import debugInitializeWeights, randInitializeWeights, reroll, unroll
-from ex4py.digits import load_digits
 from ex4py.files import load, save
-from ex4py.network import Network
-from ex4py.parameters import octave_rng
-from ex4py.training import train
+from ex4py.images.digits import load_digits
+from ex4py.model.network import Network
+from ex4py.model.training import train
+from ex4py.optimize.conjugate_gradient import minimize_fmincg
 
 __all__ = [
     "Network",

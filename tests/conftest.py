@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings
 
 import ex4py
-from ex4py import octave
 from ex4py.cli import main
+from ex4py.octave import program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -19,23 +19,25 @@ RECORDED = json.loads((ROOT / "tests" / "recorded.json").read_text())
 COURSE = Path(os.environ["EX4_COURSE_DIR"]).resolve() if os.environ.get("EX4_COURSE_DIR") else None
 if COURSE and not COURSE.is_dir():
     raise pytest.UsageError(f"EX4_COURSE_DIR is {COURSE}, which is not a folder.")
-COURSE_FILES = [p for p in octave.REFERENCE.glob("*.m") if COURSE and (COURSE / p.name).exists()]
+COURSE_FILES = [p for p in program.REFERENCE.glob("*.m") if COURSE and (COURSE / p.name).exists()]
 
 
 @pytest.fixture(scope="session")
 def needs_octave():
-    if octave.missing():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(octave.missing())
+    if program.missing():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(program.missing())
 
 
 @pytest.fixture(scope="session", params=["reference", "course"][: 1 + bool(COURSE_FILES)])
 def live(request, needs_octave, tmp_path_factory):
     """An Octave session on our .m files, and again with the course's own in their place."""
     folder = tmp_path_factory.mktemp("octave")
-    sources = [octave.REFERENCE, ROOT / "tests" / "octave"] + [COURSE] * (request.param == "course")
+    sources = [program.REFERENCE, ROOT / "tests" / "octave"] + [COURSE] * (
+        request.param == "course"
+    )
     for file in (file for source in sources for file in source.glob("*.m")):
         shutil.copyfile(file, folder / file.name)
-    with octave.session(folder) as session:
+    with program.session(folder) as session:
         session.is_course = request.param == "course"
         yield session
 
@@ -69,5 +71,5 @@ def cli(tmp_path, monkeypatch, capsys):
 @pytest.fixture(scope="session")
 def octave_version(needs_octave, tmp_path_factory):
     return int(
-        octave.run("disp(version)", tmp_path_factory.mktemp("version"), 60).stdout.split(".")[0]
+        program.run("disp(version)", tmp_path_factory.mktemp("version"), 60).stdout.split(".")[0]
     )

@@ -8,7 +8,8 @@ from implementations import Octave, Python
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ex4py
-from ex4py import octave, parameters
+from ex4py.core import parameters
+from ex4py.octave import program
 
 seeds = pytest.mark.parametrize("seed", range(5))
 
@@ -119,7 +120,7 @@ def test_training_from_a_seed(live, digits):
 
 def test_the_octave_exercise_runs_on_our_data_file(needs_octave, cli, tmp_path):
     assert cli("data", ".")[0] == 0
-    for file in octave.REFERENCE.glob("*.m"):
+    for file in program.REFERENCE.glob("*.m"):
         (tmp_path / file.name).write_bytes(file.read_bytes())
-    printed = octave.run("ex4; disp(class(y)); disp(size(y))", tmp_path, 120).stdout
+    printed = program.run("ex4; disp(class(y)); disp(size(y))", tmp_path, 120).stdout
     assert re.search(r"Final cost: 0.48186\nTraining accuracy: 95.06%\ndouble\n +5000 +1", printed)

@@ -9,7 +9,8 @@ import pytest
 from corpus import write
 
 import ex4py
-from ex4py import check, octave, save
+from ex4py import check, save
+from ex4py.octave import program
 
 RIGHT = """\
 import numpy as np
@@ -162,7 +163,7 @@ def test_a_later_definition_that_does_not_parse_is_pointed_out(tmp_path):
 
 
 def test_an_octave_gradient_that_is_never_set_is_unfinished(needs_octave, tmp_path):
-    source = (octave.REFERENCE / "nnCostFunction.m").read_text().replace("[J, grad]", "[J, later]")
+    source = (program.REFERENCE / "nnCostFunction.m").read_text().replace("[J, grad]", "[J, later]")
     report = check(write(tmp_path, {"nnCostFunction.m": source}), timeout=60)
     assert (report.verdict, report.score) == ("unfinished", 45)
 
@@ -227,7 +228,7 @@ def test_octave_code_cannot_hang_the_check(needs_octave, tmp_path, body, id_):
 
 def test_without_octave_one_line_says_what_to_install(monkeypatch):
     monkeypatch.setenv("OCTAVE_EXECUTABLE", "no-such-octave")
-    [finding] = check(octave.REFERENCE).findings
+    [finding] = check(program.REFERENCE).findings
     assert "install Octave" in finding.message
 
 

@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 
 import ex4py
-from ex4py import octave
+from ex4py.octave import program
 
 README = (ROOT / "README.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,9 +45,9 @@ def test_the_readme_shows_a_real_report():
 
 def test_the_readmes_octave(needs_octave, cli, tmp_path):
     cli("data", ".")
-    (tmp_path / "reference").write_text(str(octave.REFERENCE))
+    (tmp_path / "reference").write_text(str(program.REFERENCE))
     [(_, code)] = blocks(README, "matlab")
-    printed = octave.run(f"addpath(fileread('reference'));\n{code}", tmp_path, 120).stdout
+    printed = program.run(f"addpath(fileread('reference'));\n{code}", tmp_path, 120).stdout
     assert printed.split()[-1] == "0.9506"
 
 

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_array_equal, assert_equal
 
-from ex4py import Network, load, octave, save
+from ex4py import Network, load, save
+from ex4py.octave import program
 
 WORKSPACE = r"""
 X = [0.1 -2.5 pi; 1e-10 NaN -Inf]; y = [1; 2; 10]; lambda = 1.5; u8 = uint8([1 2 3; 4 5 6]);
@@ -56,7 +57,7 @@ def saved(needs_octave, tmp_path_factory):
     code += "clear -all; a = 1; y = 7; f = @(p) p + y + 1e4; h = @sin;\n"
     code += "many = struct('y', {1, 2}); y = 2;\n"
     code += "".join(f"save {flag} handles{flag}.mat\n" for flag in FORMATS[:4])
-    assert octave.run(code, folder, 60).returncode == 0
+    assert program.run(code, folder, 60).returncode == 0
     return folder
 
 
@@ -121,7 +122,7 @@ def test_matlab_v73(tmp_path):
 def test_octave_opens_what_we_save(saved, tmp_path):
     save(tmp_path / "ours.mat", **load(saved / "all-text.mat"), labels=np.array([1, 2], "u1"))
     code = "load ours.mat; printf('%s %d %d', class(labels), size(labels)); clear labels; save back"
-    assert octave.run(code, tmp_path, 60).stdout == "double 2 1"
+    assert program.run(code, tmp_path, 60).stdout == "double 2 1"
     back = dense(load(tmp_path / "back"))
     assert_equal(back, EXPECTED)
 
@@ -140,7 +141,7 @@ def test_any_matrix_survives_text_and_mat(scratch, matrix):
 def test_octave_reads_our_text_whole(needs_octave, tmp_path):
     words = ["é", "virgínica", "猫", "собака", "ok 🙂", ""]
     save(tmp_path / "ours.mat", words=words)
-    octave.run(
+    program.run(
         "load ours.mat; save back words; a = words(1:4); save -v7 back7 a words", tmp_path, 60
     )
     assert load(tmp_path / "ours.mat") == load(tmp_path / "back") == {"words": words}

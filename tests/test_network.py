@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ex4py
-from ex4py import Network, backprop, methods, parameters, reroll, train, unroll
-from ex4py.network import LOSSES
+from ex4py import Network, reroll, train, unroll
+from ex4py.core import backprop, parameters
+from ex4py.model import optimizers
+from ex4py.model.network import LOSSES
 
 rng = np.random.default_rng(1)
 X = rng.normal(size=(90, 2))
@@ -92,7 +94,7 @@ def test_the_digits_train_well(size, options, least):
     assert accuracy(train(X, y, rng=0, **options), X, y) >= least
 
 
-@pytest.mark.parametrize("method", [*methods.MINIMIZERS, *methods.DESCENTS])
+@pytest.mark.parametrize("method", [*optimizers.MINIMIZERS, *optimizers.DESCENTS])
 def test_every_method_resumes_and_keeps_a_true_history(method):
     start = train(X + 3, Y, 4, max_iter=2, rng=0)
     before = unroll(*start.thetas)
@@ -158,12 +160,12 @@ def test_ctrl_c_keeps_the_best_weights(monkeypatch, method):
 
 
 def test_progress_shows_in_terminals_and_notebooks_only(capsys, monkeypatch):
-    monkeypatch.setattr("ex4py.progress.PATIENCE", 0)
+    monkeypatch.setattr("ex4py.model.progress.PATIENCE", 0)
     train(X, Y, max_iter=3)
     assert capsys.readouterr() == ("", "")
     train(X, Y, max_iter=3, progress=True)
     assert "3/3" in capsys.readouterr().err
-    monkeypatch.setattr("ex4py.progress._in_notebook", lambda: True)
+    monkeypatch.setattr("ex4py.model.progress._in_notebook", lambda: True)
     train(X, Y, max_iter=3)
     assert "3/3" in capsys.readouterr().out
 

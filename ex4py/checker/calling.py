@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ex4py import parameters
 from ex4py.checker import conventions, signatures
 from ex4py.checker.conventions import Form
 from ex4py.checker.probes import Probe
 from ex4py.checker.recipe import COST, COST_PENALTY, GRADIENT, GRADIENT_PENALTY
 from ex4py.checker.solution import Call, Crash, Function, Outcome
+from ex4py.core import parameters
 
 
 class Bound(NamedTuple):

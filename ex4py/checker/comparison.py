@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ex4py import octave
 from ex4py.checker import location
 from ex4py.checker.matching import close
 from ex4py.checker.probes import probes
@@ -15,6 +14,7 @@ from ex4py.checker.process import check_path
 from ex4py.checker.recipe import COST, COST_PENALTY, GRADIENT, GRADIENT_PENALTY, TERMS
 from ex4py.checker.report import Report
 from ex4py.checker.workspaces import Row, difference
+from ex4py.octave import program
 
 # In the order in which each builds on those before.
 STEPS = {
@@ -42,7 +42,7 @@ def compare_code(
             ]
         for path, job in zip((a, b), jobs, strict=True):
             if (report := job.result()[0]).verdict == "error":
-                where = "" if path == octave.REFERENCE else f"{path} cannot be run. "
+                where = "" if path == program.REFERENCE else f"{path} cannot be run. "
                 raise ValueError(where + " ".join(f.message for f in report.findings))
         return [job.result() for job in jobs]
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ex4py import parameters
 from ex4py.checker import conventions, crashes, helpers, location, selection
 from ex4py.checker.broadcasting import TWINS, which_twin
 from ex4py.checker.diagnosis import DATA_TERM, Diagnosis
@@ -15,6 +14,7 @@ from ex4py.checker.probes import COURSE, SIZE_WORDS
 from ex4py.checker.recipe import COST, COST_PENALTY, GRADIENT, GRADIENT_PENALTY
 from ex4py.checker.report import Finding, Part, Report
 from ex4py.checker.solution import Solution
+from ex4py.core import parameters
 
 # The course's five parts, and then what it does not score.
 PARTS = {

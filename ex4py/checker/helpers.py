@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ex4py import backprop
 from ex4py.checker import conventions, crashes, signatures
 from ex4py.checker.calling import Bound, arrays
 from ex4py.checker.diagnosis import LAYERS
@@ -13,6 +12,7 @@ from ex4py.checker.matching import close
 from ex4py.checker.probes import Probe, probes
 from ex4py.checker.report import Finding
 from ex4py.checker.solution import Call, Crash, Function
+from ex4py.core import backprop
 from ex4py.course.cost import sigmoid, sigmoidGradient
 
 Z = np.linspace(-4.2, 3.5, 12).reshape(3, 4)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ex4py import parameters
 from ex4py.checker.diagnosis import Diagnosis
 from ex4py.checker.matching import TOLERANCE, close, fit_factor
 from ex4py.checker.probes import Probe
 from ex4py.checker.recipe import COST, COST_PENALTY, GRADIENT, GRADIENT_PENALTY, RIGHT
+from ex4py.core import parameters
 
 SUBJECTS = {
     COST: "The cost's data term (J at λ = 0)",

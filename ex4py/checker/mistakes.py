@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ex4py.backprop import logistic, logistic_slope
 from ex4py.checker.recipe import COST, COST_PENALTY, GRADIENT, GRADIENT_PENALTY, TERMS, without_bias
+from ex4py.core.backprop import logistic, logistic_slope
 
 
 class Mistake(NamedTuple):

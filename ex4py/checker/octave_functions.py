@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ex4py import octave
 from ex4py.checker.process import OCTAVE_PID
 from ex4py.checker.python_source import read_text
 from ex4py.checker.signatures import usual_parameters
 from ex4py.checker.solution import REQUIRED, Call, Crash, Function, Outcome, Solution, Unusable
+from ex4py.octave import program
 
 COMMENT = re.compile(r"^\s*[%#]\{\s*$.*?^\s*[%#]\}\s*$|[%#][^\n]*", re.MULTILINE | re.DOTALL)
 HEADER = re.compile(r"\s*function\b\s*(?:([^=(\n]*)=)?\s*(\w+)\s*(?:\(([^)]*)\))?")
@@ -58,7 +58,7 @@ def read(path: Path) -> File | None:
 @contextmanager
 def load(main: Path, solution: Solution) -> Iterator[None]:
     """Add the functions in `main` and beside it to the solution, for as long as Octave runs."""
-    if advice := octave.missing():
+    if advice := program.missing():
         raise Unusable(advice)
     # Octave knows a function by its file's name. But `main` may be "nnCostFunction (2).m".
     paths = [p for p in sorted(main.parent.glob("*.[mM]")) if p.is_file() and p != main]
@@ -69,7 +69,7 @@ def load(main: Path, solution: Solution) -> Iterator[None]:
         raise Unusable(f"{main.name} is a script. Put nnCostFunction in nnCostFunction.m.")
     folder = Path.cwd()
     _write(files, folder, solution)
-    with octave.session(folder) as session:
+    with program.session(folder) as session:
         # Octave has a process group of its own, so whoever ends us needs to know about it.
         (folder.parent / OCTAVE_PID).write_text(str(int(session.feval("getpid"))))
         # oct2py's own `pause` and `input` would win over ours.
@@ -86,7 +86,7 @@ def _write(files: dict[str, File], folder: Path, solution: Solution) -> None:
         (folder / f"{name}.m").write_text(file.source, encoding="utf-8")
     code = COMMENT.sub("", "\n".join(file.source for file in files.values()))
     for name in {"sigmoid", "sigmoidGradient"} - files.keys():
-        shutil.copy(octave.REFERENCE / f"{name}.m", folder)
+        shutil.copy(program.REFERENCE / f"{name}.m", folder)
         (folder / f"{name}.supplied").touch()
         if re.search(rf"\b{name}\b", code) and not re.search(rf"function\b.*\b{name}\b", code):
             solution.supplied.add(name)

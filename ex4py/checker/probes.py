@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ex4py import parameters
+from ex4py.core import parameters
 
 # The course's sizes, which some solutions take for granted.
 COURSE = {"inputs": 400, "hidden": 25, "labels": 10, "examples": 5000}

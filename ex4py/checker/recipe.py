@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ex4py import backprop, parameters
 from ex4py.checker.probes import Probe
+from ex4py.core import backprop, parameters
 
 COST, COST_PENALTY = "cost", "cost's penalty"
 GRADIENT, GRADIENT_PENALTY = "gradient", "gradient's penalty"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ex4py.text import printable
+from ex4py.files.escaping import printable
 
 COLOURS = {"correct": "green", "right": "green", "wrong": "red", "error": "red"}
 

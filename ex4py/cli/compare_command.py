@@ -6,13 +6,14 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
-from ex4py import load, octave
+from ex4py import load
 from ex4py.cli.console import new_console
-from ex4py.text import printable
+from ex4py.files.escaping import printable
+from ex4py.octave import program
 
 
 def main(options: Namespace) -> int:
-    a, b = options.a, options.b or octave.REFERENCE
+    a, b = options.a, options.b or program.REFERENCE
     for path in (a, b):
         if not path.exists():
             raise ValueError(f"There is no file or folder {path}. Check the name.")

@@ -69,7 +69,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command("predict", "print a model's label for each example, or read a pictured digit")
     add("model", type=Path, metavar="MODEL", help="from `ex4py train`, or ex4weights.mat")
-    add("data", type=Path, metavar="DATA", help="a table, a MAT with X, or a picture of a digit")
+    add("data", type=Path, nargs="+", metavar="DATA", help="a table, a MAT with X, or pictures")
     add("--label", metavar="COLUMN", help="where the true classes are, if not found unaided")
     return parser
 

@@ -2,25 +2,24 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 import numpy as np
 
 from ex4py import Network
 from ex4py.cli.examples import read_data
-from ex4py.digits import as_examples
 from ex4py.files import dataset
-from ex4py.text import printable
+from ex4py.files.escaping import printable
 
 
-def main(options: Namespace) -> None:
-    network, content = Network.load(options.model), read_data(options.data)
-    inputs = network.sizes[0]
+def main(options: Namespace) -> int:
+    network, content = Network.load(options.model), read_data(options.data[0])
     if isinstance(content, np.ndarray):
-        print(printable(_read_digit(network, content, options.data)))
-        return
+        from ex4py.cli.read_pictures import read_pictures
+
+        return read_pictures(network, options.data, content)
+    path, inputs = options.data[0], network.sizes[0]
     if isinstance(content, dict):
-        data = dataset.from_variables(content, options.data, options.label or "y", inputs)
+        data = dataset.from_variables(content, path, options.label or "y", inputs)
     else:
         classes = _as_text(network.classes)
         data = dataset.for_predicting(content, options.label, inputs, network.features, classes)
@@ -34,24 +33,8 @@ def main(options: Namespace) -> None:
     ]
     if right:
         print(f"Accuracy: {np.mean(right):.2%} ({sum(right)} of {len(right)})", file=sys.stderr)
+    return 0
 
 
 def _as_text(labels: np.ndarray) -> list[str]:
     return [dataset.label_text(label) for label in labels.tolist()]
-
-
-def _read_digit(network: Network, grey: np.ndarray, path: Path) -> str:
-    from ex4py.handwriting import as_mnist
-
-    side = {400: 20, 784: 28}.get(network.sizes[0])
-    if side is None:
-        raise ValueError(
-            f"A picture needs a model with 400 or 784 inputs, not {network.sizes[0]}. "
-            "Make one with `ex4py train digits --out digits.mat`."
-        )
-    try:
-        image = as_mnist(grey)
-    except ValueError as error:
-        raise ValueError(f"Cannot find a digit in {path}: {error}.") from None
-    [label] = _as_text(network.predict(as_examples(image[None], side)))
-    return "0" if label == "10" else label  # the course's label for zero

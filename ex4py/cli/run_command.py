@@ -9,22 +9,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ex4py import (
-    Network,
-    arguments,
-    load_digits,
-    nnCostFunction,
-    octave_rng,
-    sigmoidGradient,
-    train,
-    unroll,
-)
+from ex4py import Network, load_digits, nnCostFunction, octave_rng, sigmoidGradient, train, unroll
 from ex4py.cli import plots
 from ex4py.cli.console import new_console
 from ex4py.cli.data_command import make_folder
+from ex4py.core import arguments
+from ex4py.core.parameters import COURSE_SIZES
 from ex4py.course.gradient_check import both_gradients, relative_difference
-from ex4py.parameters import COURSE_SIZES
-from ex4py.text import printable
+from ex4py.files.escaping import printable
 
 # A step, our result, the expected one, and whether they agree (None if nothing is expected).
 Row = tuple[str, str, str, bool | None]

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from ex4py.cli.data_command import make_folder, write_digits
+from ex4py.files.escaping import printable
 from ex4py.files.writing import replacing
-from ex4py.text import printable
 
 # The name, the outputs, the inputs, what to write, and what it returns until then.
 FUNCTIONS = [

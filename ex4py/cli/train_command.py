@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ex4py import Network, arguments, load, methods, octave_rng, train
+from ex4py import Network, load, octave_rng, train
 from ex4py.cli.examples import read_data
+from ex4py.core import arguments
 from ex4py.files import dataset
+from ex4py.files.escaping import printable
 from ex4py.files.model import VERSION_NAME
 from ex4py.files.writing import require_folder
-from ex4py.text import printable
+from ex4py.model import optimizers
 
 
 def main(options: Namespace) -> None:
@@ -28,7 +30,7 @@ def main(options: Namespace) -> None:
     print(f"{len(X)} examples, {X.shape[1]} features, {len(names)} classes", flush=True)
 
     iterations = options.iterations
-    if iterations is None and options.method.lower() in methods.MINIMIZERS:
+    if iterations is None and options.method.lower() in optimizers.MINIMIZERS:
         iterations = 200
     # A run that diverged must not replace a good model.
     warnings.filterwarnings("error", "Training diverged")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments, backprop
-from ex4py.network import Network
+from ex4py.core import arguments, backprop
+from ex4py.model.network import Network
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments
+from ex4py.core import arguments
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

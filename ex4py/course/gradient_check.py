@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments
+from ex4py.core import arguments
 from ex4py.course.cost import nnCostFunction
 from ex4py.course.weights import debugInitializeWeights, unroll
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ex4py import arguments, backprop
+from ex4py.core import arguments, backprop
 from ex4py.course.cost import nnCostFunction, predict
-from ex4py.training import train
+from ex4py.model.training import train
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments
-from ex4py.conjugate_gradient import minimize_fmincg
+from ex4py.core import arguments
+from ex4py.optimize.conjugate_gradient import minimize_fmincg
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments, parameters
+from ex4py.core import arguments, parameters
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from os import PathLike
 from pathlib import Path
@@ -17,7 +18,7 @@ from ex4py.files.values import MAX_BYTES, Unread, inflate, unread_kind
 if TYPE_CHECKING:
     from ex4py.files.table import Table
 
-PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*", b"RIFF")
+PICTURE = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8|II\*\0|MM\0\*|RIFF|BM....\0{4}|....ftyp")
 PICKLE = "it is a Python pickle, which could run code. Save it with ex4py.save"
 REFUSED = {
     b"version https://git-lfs": "it is a Git LFS pointer, not the data. Run `git lfs pull`",
@@ -91,7 +92,7 @@ def _parse(data: bytes, path: Path) -> dict[str, Any | Unread] | Table | np.ndar
         from ex4py.files.octave_binary import read_binary
 
         return read_binary(data)
-    if data.startswith(PICTURES) or (data[:2] == b"BM" and data[6:10] == bytes(4)):
+    if PICTURE.match(data):
         from ex4py.files.picture import read_picture
 
         return read_picture(data)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ex4py import arguments
+from ex4py.core import arguments
 from ex4py.files.table import Table
 
 ROW_NUMBERS = ("", "id", "index", "unnamed: 0")  # headers of a column that only numbers the rows

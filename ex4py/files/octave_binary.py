@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ex4py import octave
 from ex4py.files import values
 from ex4py.files.octave_text import read_text
 from ex4py.files.values import Refused, damaged
+from ex4py.octave import program
 
 SAVE_AGAIN = "In Octave, load it and save it again with `save -v7`"
 TIME_LIMIT = 300
@@ -20,7 +20,7 @@ CONVERT = "v = load('-binary', 'in'); save_precision(17); save('-text', 'out', '
 
 
 def read_binary(data: bytes) -> dict[str, Any]:
-    if octave.command() is None:
+    if program.command() is None:
         raise Refused(
             f"it is in Octave's -binary format, and Octave is not installed. {SAVE_AGAIN}"
         )
@@ -33,7 +33,7 @@ def read_binary(data: bytes) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in").write_bytes(safe)
         try:
-            done = octave.run(CONVERT, Path(folder), TIME_LIMIT)
+            done = program.run(CONVERT, Path(folder), TIME_LIMIT)
         except subprocess.TimeoutExpired:
             raise Refused(f"Octave did not read it in {TIME_LIMIT} s. {SAVE_AGAIN}") from None
         if done.returncode:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments, backprop, parameters
+from ex4py.core import arguments, backprop, parameters
 from ex4py.files.model import read_model, write_model
-from ex4py.labels import Labels
-from ex4py.trace import Trace
+from ex4py.model.labels import Labels
+from ex4py.model.trace import Trace
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

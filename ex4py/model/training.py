@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py import arguments, methods, parameters, scaling
-from ex4py.network import LOSSES, Network
+from ex4py.core import arguments, parameters
+from ex4py.model import optimizers, scaling
+from ex4py.model.network import LOSSES, Network
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -41,11 +42,11 @@ def train(
     `scale=True` standardises the features, inside the network that is returned.
     After Ctrl-C, or if the run diverges, it warns and returns the best weights that it saw.
     """
-    arguments.choice(method, methods.MINIMIZERS | methods.DESCENTS, "method")
+    arguments.choice(method, optimizers.MINIMIZERS | optimizers.DESCENTS, "method")
     loss_function = arguments.choice(loss, LOSSES, "loss")
     method, rng = method.lower(), parameters.generator(rng)
     max_iter = None if max_iter is None else arguments.whole(max_iter, "max_iter")
-    if method in methods.MINIMIZERS and (learning_rate, batch_size) != (None, None):
+    if method in optimizers.MINIMIZERS and (learning_rate, batch_size) != (None, None):
         raise ValueError(
             f"{method} takes no learning rate or batch size. They are for sgd and adam."
         )
@@ -68,13 +69,15 @@ def train(
         if initial is not None:
             thetas[0] = scaling.fold(thetas[0], -rescaled[0], rescaled[1])
 
-    run = methods.Run(thetas, X, Y, arguments.scalar(lambda_, "lambda_"), loss_function, progress)
+    run = optimizers.Run(
+        thetas, X, Y, arguments.scalar(lambda_, "lambda_"), loss_function, progress
+    )
     trouble = None
     try:
-        if method in methods.DESCENTS:
-            methods.descend(run, method, max_iter, learning_rate, batch_size, rng)
+        if method in optimizers.DESCENTS:
+            optimizers.descend(run, method, max_iter, learning_rate, batch_size, rng)
         else:
-            methods.minimize(run, methods.MINIMIZERS[method], max_iter)
+            optimizers.minimize(run, optimizers.MINIMIZERS[method], max_iter)
         if run.diverged():
             trouble = (
                 f"Training diverged: the cost went from {run.first_cost:.4g} to "

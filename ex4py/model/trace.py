@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ex4py import arguments, backprop, parameters
-from ex4py.backprop import Layers
+from ex4py.core import arguments, backprop, parameters
+from ex4py.core.backprop import Layers
 
 NOTATIONS = {
     "theta": "Each row is an example. Every a but the last starts with its bias unit.",

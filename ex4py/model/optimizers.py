@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ex4py import arguments, backprop, descent, parameters
-from ex4py.blocks import one_blas_thread
-from ex4py.conjugate_gradient import minimize_fmincg
-from ex4py.lines import Lines
-from ex4py.progress import progress_bar
+from ex4py.core import arguments, backprop, parameters
+from ex4py.core.threads import one_blas_thread
+from ex4py.model.lines import Lines
+from ex4py.model.progress import progress_bar
+from ex4py.optimize import descent
+from ex4py.optimize.conjugate_gradient import minimize_fmincg
 
 MAX_DENSE_WEIGHTS = 2000  # BFGS and SLSQP keep a square matrix of this side
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ex4py import parameters
+from ex4py.core import parameters
 
 T = TypeVar("T")
 

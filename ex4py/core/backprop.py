@@ -10,8 +10,8 @@ from operator import add
 
 import numpy as np
 
-from ex4py import parameters
-from ex4py.blocks import add_up, fold_blocks
+from ex4py.core import parameters
+from ex4py.core.threads import add_up, fold_blocks
 
 Layers = Sequence[np.ndarray]
 Sizes = tuple[int, ...]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ex4py import parameters
+from ex4py.core import parameters
 
 MAX_WEIGHTS = 100_000_000
 

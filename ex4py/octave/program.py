@@ -20,8 +20,8 @@ def command() -> list[str] | None:
     """The command that starts Octave: `OCTAVE_EXECUTABLE`, or else the first on the PATH."""
     given = os.environ.get("OCTAVE_EXECUTABLE", "")
     for words in [[given], shlex.split(given)] if given else [["octave-cli"], ["octave"]]:
-        if words and (program := shutil.which(words[0])):
-            return [str(Path(program).absolute()), *words[1:], "--no-history"]
+        if words and (found := shutil.which(words[0])):
+            return [str(Path(found).absolute()), *words[1:], "--no-history"]
     return None
 
 

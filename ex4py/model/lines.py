@@ -9,9 +9,9 @@ from operator import add
 
 import numpy as np
 
-from ex4py import backprop, parameters
-from ex4py.blocks import add_up, fold_blocks
-from ex4py.conjugate_gradient import Line, dot
+from ex4py.core import backprop, parameters
+from ex4py.core.threads import add_up, fold_blocks
+from ex4py.optimize.conjugate_gradient import Line, dot
 
 
 class Lines:

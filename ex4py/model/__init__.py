@@ -1,0 +1,1 @@
+"""`Network`, and its training."""

@@ -1,0 +1,1 @@
+"""Find Octave, and run it."""

@@ -1,0 +1,1 @@
+"""Ways to go downhill, for any function: no printing, no files."""

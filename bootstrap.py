@@ -4,6 +4,8 @@ python bootstrap.py run     any ex4py command, with its options
 python bootstrap.py test    the tests, with any pytest options; installs Octave if it can
 """
 
+from __future__ import annotations  # so that an old Python gets as far as saying that it is too old
+
 import os
 import shutil
 import subprocess
@@ -24,12 +26,17 @@ def say(message: str) -> None:
 
 def install(extras: str) -> None:
     """Install the package with these extras, unless that is done and setup.cfg is no newer."""
+    # A virtual environment holds the paths of the clone and of Python. If one has moved, renew it.
+    home = VENV / "made-for"
+    if not (home.exists() and home.read_bytes() == bytes(ROOT) and Path(PYTHON).exists()):
+        for stale in (*VENV.glob("installed*"), *BIN.glob("python*")):
+            stale.unlink()
+        venv.create(VENV, with_pip=True)
+        home.write_bytes(bytes(ROOT))
     stamp = VENV / f"installed{extras}"
     if stamp.exists() and stamp.stat().st_mtime >= (ROOT / "setup.cfg").stat().st_mtime:
         return
     say(f"Installing ex4py{extras} in {VENV} ...")
-    if not shutil.which("pip", path=BIN):
-        venv.create(VENV, with_pip=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     subprocess.run(pip, cwd=ROOT, check=True, stdout=sys.stderr)
     stamp.touch()
@@ -74,8 +81,10 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[test]")
         install_octave()
-        return subprocess.run([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT).returncode
-    install("" if arguments[:1] == ["run"] else "[octave,hdf5]")
+        return subprocess.run(
+            [PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT
+        ).returncode
+    install("" if arguments[:1] == ["run"] else "[hdf5]")
     has_octave()
     return subprocess.run([PYTHON, "-m", "ex4py", *arguments]).returncode
 

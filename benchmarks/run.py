@@ -234,7 +234,7 @@ def processes():
     race(
         "`ex4py check`, Python", python("-m", "ex4py", "check", str(Path(peers.__file__).resolve()))
     )
-    if not program.missing():
+    if program.command():
         race("`ex4py check`, Octave", python("-m", "ex4py", "check", str(program.REFERENCE)))
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -24,8 +25,8 @@ COURSE_FILES = [p for p in program.REFERENCE.glob("*.m") if COURSE and (COURSE /
 
 @pytest.fixture(scope="session")
 def needs_octave():
-    if program.missing():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(program.missing())
+    if program.command() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(program.MISSING)
 
 
 @pytest.fixture(scope="session", params=["reference", "course"][: 1 + bool(COURSE_FILES)])
@@ -37,9 +38,22 @@ def live(request, needs_octave, tmp_path_factory):
     )
     for file in (file for source in sources for file in source.glob("*.m")):
         shutil.copyfile(file, folder / file.name)
-    with program.session(folder) as session:
-        session.is_course = request.param == "course"
-        yield session
+    # oct2py shares no code with our own way of running Octave, so it is an independent witness.
+    words = program.command()
+    prefix = Path(words[0]).resolve().parents[1]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OCTAVE_EXECUTABLE", shlex.join([*words, "--no-history"]))
+        if (prefix / "conda-meta").is_dir():
+            patch.setenv("OCTAVE_HOME", str(prefix))
+        import oct2py
+
+        oct2py.octave.exit()  # left open, the import's own session would delete ./octave-workspace
+        session = oct2py.Oct2Py()
+    session.feval("crash_dumps_octave_core", 0.0, nout=0)
+    session.feval("cd", str(folder), nout=0)
+    session.is_course = request.param == "course"
+    yield session
+    session.exit()
 
 
 @pytest.fixture(scope="session")

@@ -226,12 +226,6 @@ def test_octave_code_cannot_hang_the_check(needs_octave, tmp_path, body, id_):
     ]
 
 
-def test_without_octave_one_line_says_what_to_install(monkeypatch):
-    monkeypatch.setenv("OCTAVE_EXECUTABLE", "no-such-octave")
-    [finding] = check(program.REFERENCE).findings
-    assert "install Octave" in finding.message
-
-
 def test_a_live_session(capsys):
     space = {}
     exec(RIGHT.replace("lambda_ * R", "(print(1) or lambda_) * R").replace("(2 * m)", "m"), space)

@@ -72,7 +72,7 @@ def test_a_wheel_holds_all_that_the_commands_need(tmp_path):
     source, site = shutil.copytree(ROOT, tmp_path / "source", ignore=ignored), tmp_path / "site"
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
     subprocess.run([*pip, "--target", site, source], check=True)
-    for name in ("py.typed", "data/digits.npz", "reference_octave/ex4.m", "checker/ex4py_call.m"):
+    for name in ("py.typed", "data/digits.npz", "reference_octave/ex4.m", "octave/ex4py_serve.m"):
         assert (site / "ex4py" / name).exists()
     run = [sys.executable, "-m", "ex4py", "run"]
     assert b"95.06%" in subprocess.check_output(

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ex4py
 from ex4py import Network, reroll, train, unroll
-from ex4py.core import backprop, parameters
+from ex4py.core import backprop, objective, parameters
 from ex4py.model import optimizers
 from ex4py.model.network import LOSSES
 
@@ -37,7 +37,7 @@ def test_gradients_agree_with_finite_differences(sizes, loss, lambda_, seed):
     numerical = ex4py.computeNumericalGradient(
         lambda p: Network(reroll(p, sizes)).cost(X, y, lambda_, loss), params
     )
-    _, grad = backprop.cost_and_gradient(
+    _, grad = objective.cost_and_gradient(
         params, network.sizes, *network.training_set(X, y), lambda_, LOSSES[loss]
     )
     assert_allclose(grad, numerical, atol=1e-7)
@@ -100,7 +100,7 @@ def test_every_method_resumes_and_keeps_a_true_history(method):
     before = unroll(*start.thetas)
     network = train(X + 3, Y, method=method, max_iter=12, initial=start, rng=0)
     assert 0 < len(network.history) <= 12
-    assert network.history[-1] == pytest.approx(network.cost(X + 3, Y, 1))
+    assert network.history[-1] == pytest.approx(network.cost(X + 3, Y, network.lambda_))
     assert network.history[-1] < start.history[-1]
     assert_array_equal(unroll(*start.thetas), before)
 
@@ -111,6 +111,7 @@ def test_a_full_batch_is_gradient_descent():
         X,
         Y,
         method="sgd",
+        lambda_=1,
         batch_size=90,
         learning_rate=0.3,
         max_iter=3,
@@ -146,17 +147,17 @@ def test_divergence_is_reported(digits, loss):
 
 @pytest.mark.parametrize("method", ["fmincg", "L-BFGS-B", "sgd"])
 def test_ctrl_c_keeps_the_best_weights(monkeypatch, method):
-    real, budget = backprop.backward, iter(range(20))
+    real, budget = backprop.accumulate, iter(range(40))
 
     def interrupted(*arguments):
         if next(budget, None) is None:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(backprop, "backward", interrupted)
+    monkeypatch.setattr(backprop, "accumulate", interrupted)
     with pytest.warns(UserWarning, match="interrupted"):
         network = train(X, Y, method=method, rng=0)
-    assert network.cost(X, Y, 1) == pytest.approx(network.history.min())
+    assert network.cost(X, Y, network.lambda_) == pytest.approx(network.history.min())
 
 
 def test_progress_shows_in_terminals_and_notebooks_only(capsys, monkeypatch):

@@ -91,6 +91,23 @@ def test_both_callback_styles_and_stopping():
     assert (stopped.nit, stopped.status, values) == (2, 99, list(whole.history[:2]))
 
 
+def test_unknown_options_are_accepted_as_scipy_requires():
+    assert run(options={"maxiter": 2, "gtol": 1e-3, "workers": None}).nit == 2
+
+
+@pytest.mark.parametrize(
+    ("f", "words"),
+    [
+        (lambda x: (x @ x, 0 * x), "gradient is zero"),
+        (lambda x: (x @ x, -2 * x), "gradient is wrong"),
+        (lambda x: (np.nan, np.nan * x), "NaN"),
+    ],
+)
+def test_fmincg_says_why_it_took_no_step(f, words):
+    with pytest.warns(UserWarning, match=words):
+        fmincg(f, X0, optimset("Display", "off"))
+
+
 def test_refusals():
     with pytest.raises(ValueError, match="bounds"):
         run(bounds=[(0, 1)] * 3)

@@ -1,5 +1,7 @@
 """`ex4py train` and `ex4py predict`, on tables."""
 
+import gzip
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +56,7 @@ def test_tables_as_people_save_them(cli, text):
         (CLEAN + "n/a,2,007\n", "row 47, column 1 (größe): 'n/a' is not a number"),
         (CLEAN + "#DIV/0!,2,007\n", "row 47, column 1"),
         (CLEAN.replace(ROWS[0], "#N/A,2,007"), "row 2, column 1"),
-        ("class,a\nx,1\ny,2\n", "--label"),
+        ("kind,a\nx,1\ny,2\n", "--label"),
         (CLEAN + "NaN,2,007\n", "row 47, column 1"),
         (CLEAN.replace(ROWS[0], "?,?,007"), "row 2, column 1"),
         ("?,2,007\n" + "\n".join(ROWS), "row 1, column 1"),
@@ -113,3 +115,71 @@ def test_only_a_model_is_overwritten_unasked(cli):
         0,
     ]
     assert (Path("data.csv").read_text("utf-8"), Path("notes.mat").read_text()) == (CLEAN, "notes")
+
+
+def table(header, *columns, name="data.csv"):
+    rows = [",".join(map(str, row)) for row in zip(*columns, strict=True)]
+    return write("\n".join([header, *rows] if header else rows), name)
+
+
+def test_a_model_remembers_where_its_label_was(cli):
+    y, noise = np.arange(45) % 3, np.arange(45) % 2
+    options = "--label", 1, "--ignore", 2, "--out", "m.mat"
+    assert cli("train", table("", y, noise, *X.T, noise), *options)[0] == 0
+    assert "Accuracy: 100.00%" in cli("predict", "m.mat", "data.csv")[2]
+    for columns in ((noise, *X.T, noise), (*X.T, noise)):
+        assert cli("predict", "m.mat", table("", *columns))[1].split() == list(map(str, y))
+
+
+def test_a_column_headed_label_is_the_label(cli):
+    data = table("label,a,b,pixel", np.arange(45) % 3, *X.T, [0] * 45)
+    printed = cli("train", data, "--out", "m.mat")[1]
+    assert "Label: column 1 (label). Left out: none." in printed
+    assert "Training accuracy: 100.00%" in printed
+    assert "--label 1" in cli("train", table("", *X.T, [0] * 45), "--out", "m.mat")[2]
+
+
+@pytest.mark.parametrize("header", ["a,Passenger,b,kind", ""])
+@pytest.mark.parametrize("ids", [range(1, 46), range(892, 937), rng.permutation(60)[:45]])
+def test_row_numbers_are_known_by_their_values(cli, header, ids):
+    data = table(header, X[:, 0], ids, X[:, 1], LABELS)
+    printed = cli("train", data, "--out", "m.mat")[1]
+    assert "Left out: column 2" in printed
+    assert "2 features" in printed
+    new = table(header, X[:3, 0], [7000, 9000, 8000], X[:3, 1], LABELS[:3], name="new.csv")
+    assert cli("predict", "m.mat", new)[1].splitlines() == LABELS[:3]
+    assert "3 features" in cli("train", data, "--out", "m.mat", "--keep", 2)[1]
+
+
+def test_ignoring_columns(cli):
+    data = table("note,a,b,day,kind", ["x"] * 45, *X.T, [1] * 45, LABELS)
+    assert "--ignore" in cli("train", data, "--out", "m.mat")[2]
+    printed = cli("train", data, "--out", "m.mat", "--ignore", "Note,4")[1]
+    assert "Left out: column 1 (note), column 4 (day)." in printed
+
+
+def test_missing_labels_and_unicode_spellings_make_no_class(cli):
+    error = cli("train", write(CLEAN + "1,2,NA\n"), "--out", "m.mat")[2]
+    assert "row 47, column 3 (class): 'NA' stands for a missing label" in error
+    data = write(CLEAN + ROWS[0].replace("é", "e\u0301"))
+    assert "3 classes" in cli("train", data, "--out", "m.mat")[1]
+    assert "(45 of 45)" in cli("predict", "m.mat", write(CLEAN + "1,2,NA\n"))[2]
+
+
+def test_the_confusion_matrix_calls_zero_0(cli, monkeypatch):
+    monkeypatch.setattr("ex4py.cli.plots.write", lambda figure, path: drawn.append(figure))
+    drawn = []
+    cli("train", "digits", "--out", "m.mat", "--iterations", 5, "--confusion", "c.png")
+    assert [tick.get_text() for tick in drawn[0].axes[0].get_xticklabels()] == list("1234567890")
+
+
+def test_mnists_own_files(cli):
+    images, labels = ex4py.load_digits(28)
+    pixels, labels = (images[::25] * 255).astype("u1"), (labels[::25] % 10).astype("u1")
+    header = struct.pack(">4i", 2051, 200, 28, 28)
+    Path("t10k-images-idx3-ubyte.gz").write_bytes(gzip.compress(header + pixels.tobytes()))
+    with gzip.open("t10k-labels-idx1-ubyte.gz", "wb") as file:
+        file.write(struct.pack(">2i", 2049, 200) + labels.tobytes())
+    printed = cli("train", "t10k-images-idx3-ubyte.gz", "--out", "m.mat", "--iterations", 40)[1]
+    assert "200 examples, 784 features, 10 classes" in printed
+    assert "Training accuracy: 100.00%" in printed

@@ -12,7 +12,7 @@ from ex4py.checker.matching import close
 from ex4py.checker.probes import Probe, probes
 from ex4py.checker.report import Finding
 from ex4py.checker.solution import Call, Crash, Function
-from ex4py.core import backprop
+from ex4py.core import backprop, objective
 from ex4py.course.cost import sigmoid, sigmoidGradient
 
 Z = np.linspace(-4.2, 3.5, 12).reshape(3, 4)
@@ -105,7 +105,7 @@ def prediction_probe(fixed: frozenset[str]) -> Probe:
     first, rng = probes(fixed)[0], np.random.default_rng(0)
     X = rng.normal(0, 3, (first.m if "examples" in fixed else 60, first.sizes[0]))
     Theta1, Theta2 = first.thetas[0], first.thetas[1].copy()
-    Theta2[:, 0] -= backprop.forward([Theta1, Theta2], X)[0].mean(axis=1)
+    Theta2[:, 0] -= backprop.forward({1: Theta1, 2: Theta2}, X, backprop.sigmoid)[0][3].mean(axis=1)
     return Probe([Theta1, Theta2], X, np.arange(len(X)) % len(Theta2) + 1, 0.0)
 
 
@@ -119,7 +119,7 @@ def check_predict(function: Function, fixed: frozenset[str]) -> Result:
     failures: list[Result] = []
     for sizes in dict.fromkeys([fixed, fixed | LAYERS]):
         probe = prediction_probe(sizes)
-        H = backprop.outputs(probe.thetas, probe.X).T
+        H = objective.outputs(probe.thetas, probe.X).T
         right = H.argmax(axis=1) + 1
         outcomes = Bound(function, roles).run([(probe, form) for form in forms])
         for outcome in outcomes:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ex4py.checker.recipe import COST, COST_PENALTY, GRADIENT, GRADIENT_PENALTY, TERMS, without_bias
-from ex4py.core.backprop import logistic, logistic_slope
+from ex4py.core.backprop import sigmoid as logistic
+from ex4py.core.backprop import sigmoid_slope as logistic_slope
 
 
 class Mistake(NamedTuple):

@@ -16,7 +16,6 @@ from typing import Any
 from ex4py.checker.report import Report, failure
 
 MAX_TIMEOUT = 86_400
-OCTAVE_PID = "octave.pid"
 
 
 def check_path(
@@ -53,8 +52,6 @@ def _run(request: dict[str, Any], scratch: Path, timeout: float) -> str:
         (scratch / folder).mkdir()
     settings = {
         "TMPDIR": str(scratch / "temp"),
-        "OCT2PY_TEMP_DIR": str(scratch / "temp"),
-        "OCT2PY_LOAD_OCTAVERC": "false",
         "MPLBACKEND": "Agg",
         "OPENBLAS_NUM_THREADS": "1",
     }
@@ -73,8 +70,6 @@ def _run(request: dict[str, Any], scratch: Path, timeout: float) -> str:
                 child.wait(timeout + 0.5)  # it ends itself on time, if it can
         finally:
             _end(child.pid)
-            with suppress(OSError, ValueError):
-                _end(int((scratch / OCTAVE_PID).read_text()))
             child.wait()
         errors.seek(max(errors.seek(0, os.SEEK_END) - 300, 0))
         return errors.read().decode(errors="replace").strip().rpartition("\n")[2]

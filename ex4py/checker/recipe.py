@@ -32,7 +32,7 @@ class Recipe(NamedTuple):
     average: Callable[[int], Any] = lambda m: 1 / m  # each example's share
     output_delta: Callable[[Any, Any], Any] = lambda delta, H: delta
     theta_back: Callable[[Any], Any] = lambda theta: theta  # Theta2, as backpropagation uses it
-    slope: backprop.Elementwise = backprop.logistic_slope
+    slope: backprop.Activation = backprop.sigmoid_slope
     # If δ2 kept its bias row and lost its last, the slope that the bias row had.
     kept_bias_slope: float | None = None
     penalised: tuple[Callable[[Any], Any], ...] = (without_bias, without_bias)  # for each Theta
@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
         np.asarray,
     )  # each gradient, as returned
 
-    @backprop.quietly
+    @np.errstate(all="ignore")
     def term(self, term: str, probe: Probe) -> np.ndarray:
         """One term, as a vector: a single cost, or an unrolled gradient."""
         if term in (COST, GRADIENT):
@@ -60,19 +60,18 @@ class Recipe(NamedTuple):
         Theta1, Theta2 = probe.thetas
         forward = without_bias(Theta2)
         forward[:, 0] = self.hidden_bias * Theta2[:, 0]
-        _, activations = backprop.forward([Theta1, forward], probe.X)
-        H, Y, shares = activations[-1], self.targets(probe), self.average(probe.m)
+        _, a = backprop.forward({1: Theta1, 2: forward}, probe.X, backprop.sigmoid)
+        H, Y, shares = a[3], self.targets(probe), self.average(probe.m)
         losses = -self.pairing(Y, np.log(H)) - self.pairing(1 - Y, np.log(1 - H))
         cost = self.sign * (losses * shares).sum()
         if not backwards:
             return cost, []
 
         delta = self.output_delta(H - Y, H) * shares
-        back = [Theta1, self.theta_back(Theta2)]
-        deltas = list(backprop.backward(back, activations, delta, self.slope))
+        deltas = [self.theta_back(Theta2)[:, 1:].T @ delta * self.slope(a[2]), delta]
         if self.kept_bias_slope is not None:
             deltas[0] = np.vstack([self.kept_bias_slope * Theta2[:, 0] @ delta, deltas[0][:-1]])
-        gradients = parameters.split(backprop.accumulate(deltas, activations), probe.sizes)
+        gradients = list(map(backprop.accumulate, deltas, a.values()))
         gradients[1][:, 0] *= self.hidden_bias_back
         return cost, gradients
 

@@ -17,7 +17,7 @@ def main(options: Namespace) -> None:
 def write_digits(path: Path) -> None:
     make_folder(path.parent)
     X, y = load_digits()
-    save(path, X=X, y=y)
+    save(path, X=X, y=y.astype("uint8"))
 
 
 def make_folder(folder: Path) -> None:

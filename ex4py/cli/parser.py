@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import argparse
+import csv
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,14 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("train", "train a network on your own data", "Features may be on any scale.")
     add("data", type=Path, metavar="DATA", help="a CSV or TSV, a MAT with X and y, or `digits`")
     add("--out", type=Path, required=True, metavar="MODEL.mat", help="where to save the model")
-    add("--label", metavar="COLUMN", help="the class's name, or number from 1 (default: the last)")
+    add(
+        "--label",
+        metavar="COLUMN",
+        help="name, or number from 1 (default: `label` and the like, else the last)",
+    )
+    columns = {"type": _names, "action": "extend", "default": [], "metavar": "COLUMNS"}
+    add("--ignore", **columns, help="to leave out: names or numbers, with commas between")
+    add("--keep", **columns, help="to use as features, although they look like row numbers")
     add("--hidden", "--layers", type=_sizes, default=[25], metavar="N,N", help="(default: 25)")
     add("--lambda", dest="lambda_", type=float, metavar="L", help="(default: min(1, rows/1000))")
     add("--iterations", type=int, metavar="N", help="(default: 200, except for sgd and adam)")
@@ -68,7 +76,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("--force", action="store_true", help="replace MODEL.mat even if it is not an ex4py model")
 
     add = command("predict", "print a model's label for each example, or read a pictured digit")
-    add("model", type=Path, metavar="MODEL", help="from `ex4py train`, or ex4weights.mat")
+    add(
+        "model",
+        type=Path,
+        metavar="MODEL",
+        help="from `ex4py train`, or ex4weights.mat, or a file for each Theta",
+    )
     add("data", type=Path, nargs="+", metavar="DATA", help="a table, a MAT with X, or pictures")
     add("--label", metavar="COLUMN", help="where the true classes are, if not found unaided")
     return parser
@@ -78,6 +91,10 @@ def _add_solution_options(add: Any) -> None:
     add("--cost", metavar="NAME", help="the cost function, if it has an unusual name")
     add("--gradient", metavar="NAME", help="the gradient function, if it is a separate one")
     add("--timeout", type=float, default=10, metavar="SECONDS", help="(default: 10)")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([text])) if name.strip()]
 
 
 def _sizes(text: str) -> list[int]:

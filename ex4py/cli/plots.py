@@ -1,10 +1,11 @@
 """The pictures that the command line saves. They need no screen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -14,8 +15,8 @@ from ex4py.files.writing import replacing
 FORMATS = ("png", "svg", "pdf", "jpg")
 
 
-def new_axes(title: str, size: tuple[float, float], on_screen: bool = False) -> Any:
-    make: Any = Figure
+def new_axes(title: str, size: tuple[float, float], on_screen: bool = False) -> Axes:
+    make: Callable[..., Figure] = Figure
     if on_screen:
         from matplotlib.pyplot import figure as make
     axes = make(figsize=size, layout="constrained").add_subplot()
@@ -26,7 +27,7 @@ def new_axes(title: str, size: tuple[float, float], on_screen: bool = False) -> 
 def tiles(X: np.ndarray, title: str, on_screen: bool = False) -> Figure:
     axes = new_axes(title, (4.5, 4.8), on_screen)
     displayData(X, ax=axes)
-    return axes.figure
+    return cast(Figure, axes.figure)
 
 
 def cost_curve(history: np.ndarray, on_screen: bool = False) -> Figure:
@@ -35,7 +36,7 @@ def cost_curve(history: np.ndarray, on_screen: bool = False) -> Figure:
     axes.set(xlabel="Iteration", ylabel="Cost J", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(alpha=0.3)
-    return axes.figure
+    return cast(Figure, axes.figure)
 
 
 def confusion(true: np.ndarray, predicted: np.ndarray, names: Sequence[str], title: str) -> Figure:
@@ -46,8 +47,8 @@ def confusion(true: np.ndarray, predicted: np.ndarray, names: Sequence[str], tit
     axes.imshow(counts, cmap="Blues")
     axes.set(xlabel="Predicted class", ylabel="True class")
     if K <= 30:
-        slant = {"rotation": 45, "ha": "right"} if max(map(len, names)) > 3 else {}
-        axes.set_xticks(range(K), names, parse_math=False, **slant)
+        turn, side = (45, "right") if max(map(len, names)) > 3 else (0, "center")
+        axes.set_xticks(range(K), names, parse_math=False, rotation=turn, ha=side)
         axes.set_yticks(range(K), names, parse_math=False)
         for row, column in np.argwhere(counts):
             count = counts[row, column]
@@ -55,7 +56,7 @@ def confusion(true: np.ndarray, predicted: np.ndarray, names: Sequence[str], tit
             axes.text(
                 column, row, count, ha="center", va="center", color=colour, size=min(11, 130 / K)
             )
-    return axes.figure
+    return cast(Figure, axes.figure)
 
 
 def file_format(path: Path) -> str:

@@ -7,22 +7,25 @@ import numpy as np
 
 from ex4py import Network
 from ex4py.cli.examples import read_data
-from ex4py.files import dataset
+from ex4py.files import dataset, is_picture
 from ex4py.files.escaping import printable
 
 
 def main(options: Namespace) -> int:
-    network, content = Network.load(options.model), read_data(options.data[0])
+    paths = [options.model, *options.data]
+    # The model may be several files. The data are the pictures at the end, or else the last file.
+    first = next((k for k, path in enumerate(paths) if k and is_picture(path)), len(paths) - 1)
+    path = paths[first]
+    network, content = Network.load(*paths[:first]), read_data(path)
     if isinstance(content, np.ndarray):
         from ex4py.cli.read_pictures import read_pictures
 
-        return read_pictures(network, options.data, content)
-    path, inputs = options.data[0], network.sizes[0]
+        return read_pictures(network, paths[first:], content)
     if isinstance(content, dict):
-        data = dataset.from_variables(content, path, options.label or "y", inputs)
+        data = dataset.from_variables(content, path, options.label or "y", network.sizes[0])
     else:
-        classes = _as_text(network.classes)
-        data = dataset.for_predicting(content, options.label, inputs, network.features, classes)
+        model = network.sizes[0], network.features, network.columns, _as_text(network.classes)
+        data = dataset.for_predicting(content, options.label, *model)
 
     predicted = _as_text(network.predict(data.X))
     print(printable("\n".join(label.replace("\n", " ") for label in predicted)))
@@ -31,6 +34,8 @@ def main(options: Namespace) -> int:
         for guess, label in zip(predicted, data.labels or (), strict=False)
         if label
     ]
+    if data.summary:
+        print(printable(data.summary), file=sys.stderr)
     if right:
         print(f"Accuracy: {np.mean(right):.2%} ({sum(right)} of {len(right)})", file=sys.stderr)
     return 0

@@ -1,5 +1,6 @@
 """`ex4py train`: from a table or a MAT file to a model."""
 
+import unicodedata
 import warnings
 from argparse import Namespace
 from contextlib import suppress
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ex4py import Network, load, octave_rng, train
+from ex4py import load, octave_rng, train
 from ex4py.cli.examples import read_data
 from ex4py.core import arguments
 from ex4py.files import dataset
@@ -19,14 +20,16 @@ from ex4py.model import optimizers
 
 def main(options: Namespace) -> None:
     _check_outputs(options)
-    data = _read(options.data, options.label)
+    data = _read(options)
     if data.labels is None:
         raise ValueError(
             f"{options.data} has no {options.label or 'y'}. Name the labels with --label."
         )
+    if data.summary:
+        print(printable(data.summary), flush=True)
     names, y = _number_classes(data.labels, options.data)
     held = _hold_out(y, options.holdout, options.seed)
-    X, m = data.X, np.count_nonzero(~held)
+    X = data.X
     print(f"{len(X)} examples, {X.shape[1]} features, {len(names)} classes", flush=True)
 
     iterations = options.iterations
@@ -34,27 +37,26 @@ def main(options: Namespace) -> None:
         iterations = 200
     # A run that diverged must not replace a good model.
     warnings.filterwarnings("error", "Training diverged")
-    fitted = train(
-        X[~held],
+    used = ~held if held.any() else slice(None)  # a slice spares a copy of X
+    model = train(
+        X[used],
         y[~held],
         options.hidden,
-        # The course's λ = 1 suits its thousands of examples, but would smother a small table.
-        lambda_=min(1, m / 1000) if options.lambda_ is None else options.lambda_,
+        lambda_=options.lambda_,
         max_iter=iterations,
         method=options.method,
         learning_rate=options.learning_rate,
         rng=options.seed,
-        scale=True,
     )
+    predicted = np.asarray(model.predict(X))
+    cost = model.cost(X[used], y[used], model.lambda_ or 0)
     whole_numbers = all(name.removeprefix("-").isdecimal() and len(name) < 16 for name in names)
     as_numbers = whole_numbers and names == [str(int(name)) for name in names]
-    classes = np.array(names, dtype=int if as_numbers else str)
-    model = Network(fitted.thetas, classes=classes, features=data.features, history=fitted.history)
+    model.classes = np.array(names, dtype=int if as_numbers else str)
+    model.features, model.columns = data.features, data.roles
     model.save(options.out)
 
-    predicted = np.asarray(fitted.predict(X))
-    if len(model.history):
-        print(f"Cost after {len(model.history)} iterations: {model.history[-1]:.5f}")
+    print(f"Cost after {len(model.history)} iterations: {cost:.5f}")
     print(f"Training accuracy: {np.mean(predicted[~held] == y[~held]):.2%}")
     if held.any():
         print(
@@ -64,6 +66,8 @@ def main(options: Namespace) -> None:
     if options.curve or options.confusion:
         shown = held if held.any() else ~held
         title = "Held-out examples" if held.any() else "Training examples"
+        if names == [str(k) for k in range(1, 11)] and X.shape[1] in (400, 784):
+            names[-1] = "0"  # the course's digits, in which 10 stands for zero
         _draw(options, model.history, y[shown] - 1, predicted[shown] - 1, names, title)
 
 
@@ -86,13 +90,16 @@ def _check_outputs(options: Namespace) -> None:
         raise ValueError(f"{options.out} exists and is no ex4py model. Rename it, or pass --force.")
 
 
-def _read(path: Path, label: str | None) -> dataset.Dataset:
+def _read(options: Namespace) -> dataset.Dataset:
+    path, label = options.data, options.label
     content = read_data(path)
     if isinstance(content, np.ndarray):
         raise ValueError(f"{path} is a picture. Train on a table, a MAT file or `digits`.")
     if isinstance(content, dict):
+        if options.ignore or options.keep:
+            raise ValueError(f"{path} is no table, so it has no columns to --ignore or --keep.")
         return dataset.from_variables(content, path, label or "y", None)
-    return dataset.for_training(content, label)
+    return dataset.for_training(content, label, options.ignore, options.keep)
 
 
 def _number_classes(labels: list[str], path: Path) -> tuple[list[str], np.ndarray]:
@@ -100,18 +107,23 @@ def _number_classes(labels: list[str], path: Path) -> tuple[list[str], np.ndarra
     spellings: dict[tuple[float, str], str] = {}
     for label in dict.fromkeys(labels):
         first = spellings.setdefault(dataset.label_key(label), label)
-        if first != label:
+        if unicodedata.normalize("NFC", first) != unicodedata.normalize("NFC", label):
             raise ValueError(
                 f"{path} has both {first!r} and {label!r} as classes. "
                 "Spell them alike or, if they are two classes, rename one."
             )
     names = [spellings[key] for key in sorted(spellings)]
+    if len(names) == 1:
+        raise ValueError(
+            f"Every label in {path} is {names[0]!r}. Choose the column of classes with --label; "
+            "in MNIST's tables it is the first, --label 1."
+        )
     if len(names) > max(20, len(labels) / 2):
         raise ValueError(
             f"{path} has {len(names)} different labels in {len(labels)} rows, so they look like "
             "measurements. Choose the column of classes with --label."
         )
-    places = {name: k for k, name in enumerate(names, 1)}
+    places = {label: 1 + names.index(spellings[dataset.label_key(label)]) for label in set(labels)}
     return names, np.array([places[label] for label in labels])
 
 

@@ -1,19 +1,23 @@
 """Turn what learners pass into the arrays that the mathematics expects, or say what is wrong."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from ex4py.core import parameters
 
+T = TypeVar("T")
+
 MAX_WEIGHTS = 100_000_000
 
 
-def numbers(value: Any, name: str) -> np.ndarray:
+def numbers(value: object, name: str) -> np.ndarray:
     """`value` as a plain array of real numbers. An array keeps its type and is not copied."""
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return value
     if hasattr(value, "toarray"):
         raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray().")
     try:
@@ -30,13 +34,13 @@ def numbers(value: Any, name: str) -> np.ndarray:
     return array
 
 
-def floats(value: Any, name: str) -> np.ndarray:
+def floats(value: object, name: str) -> np.ndarray:
     return numbers(value, name).astype(float, copy=False)
 
 
-def scalar(value: Any, name: str) -> float:
+def scalar(value: object, name: str) -> float:
     """One finite number, zero or more. It may come in a 1×1 array, as from `loadmat`."""
-    if not isinstance(value, int | float):
+    if not isinstance(value, (int, float)):
         array = numbers(value, name)
         if array.size != 1:
             raise ValueError(f"{name} must be one number, but it has shape {array.shape}.")
@@ -47,7 +51,7 @@ def scalar(value: Any, name: str) -> float:
     return float(value)
 
 
-def whole(value: Any, name: str, least: int = 1) -> int:
+def whole(value: object, name: str, least: int = 1) -> int:
     if type(value) is int and value >= least:
         return value
     number = scalar(value, name)
@@ -56,10 +60,11 @@ def whole(value: Any, name: str, least: int = 1) -> int:
     return int(number)
 
 
-def sizes(value: Any, name: str) -> list[int]:
+def sizes(value: object, name: str) -> list[int]:
     """One layer size, or any number of them."""
-    listed = [value] if type(value) is int else numbers(value, name).ravel().tolist()
-    return [whole(size, name) for size in listed]
+    if type(value) is int:
+        return [whole(value, name)]
+    return [whole(size, name) for size in numbers(value, name).ravel().tolist()]
 
 
 def require_trainable(layer_sizes: Sequence[int]) -> None:
@@ -74,7 +79,7 @@ def describe(layer_sizes: Sequence[int]) -> str:
     return "-".join(map(str, layer_sizes))
 
 
-def params(value: Any, layer_sizes: Sequence[int], name: str = "nn_params") -> np.ndarray:
+def params(value: object, layer_sizes: Sequence[int], name: str = "nn_params") -> np.ndarray:
     """A row, column or 1-D vector of all the weights of a network, in the shape it came in."""
     vector, needed = floats(value, name), parameters.count(layer_sizes)
     if vector.size != needed:
@@ -88,7 +93,7 @@ def params(value: Any, layer_sizes: Sequence[int], name: str = "nn_params") -> n
     return vector
 
 
-def thetas(values: Sequence[Any]) -> list[np.ndarray]:
+def thetas(values: Sequence[object]) -> list[np.ndarray]:
     """Finite weight matrices, each of which takes what the one before it gives."""
     matrices = [np.atleast_2d(floats(theta, f"Theta{k}")) for k, theta in enumerate(values, 1)]
     if not matrices:
@@ -110,7 +115,7 @@ def thetas(values: Sequence[Any]) -> list[np.ndarray]:
     return matrices
 
 
-def examples(value: Any, features: int | None = None) -> np.ndarray:
+def examples(value: object, features: int | None = None) -> np.ndarray:
     """X as (m, features). A 1-D X is one example, or one feature if the network takes only one."""
     X = numbers(value, "X")
     if X.size == 0:
@@ -130,7 +135,7 @@ def examples(value: Any, features: int | None = None) -> np.ndarray:
     raise ValueError(f"X has {X.shape[1]} columns, but the network has {features} inputs. {cure}")
 
 
-def column_names(X: Any) -> list[str] | None:
+def column_names(X: object) -> list[str] | None:
     """A DataFrame's names for its columns, if they are different strings."""
     names = list(getattr(X, "columns", ()))
     return names if names and len({n for n in names if isinstance(n, str)}) == len(names) else None
@@ -145,7 +150,7 @@ def require_finite(X: np.ndarray) -> None:
         )
 
 
-def targets(value: Any, m: int, K: int) -> np.ndarray:
+def targets(value: object, m: int, K: int) -> np.ndarray:
     """y as the one-hot Y, (K, m), from labels 1..K or one-hot rows. With K = 1, y is 0 or 1."""
     y = numbers(value, "y")
     if K > 1 and (y.shape == (m, K) or (m == 1 and y.shape == (K,))):
@@ -184,7 +189,7 @@ def _bad_labels(y: np.ndarray, K: int) -> str:
     return f"{problem} Check num_labels, or renumber: np.unique(y, return_inverse=True)[1] + 1."
 
 
-def choice(value: Any, options: dict[str, Any], name: str) -> Any:
+def choice(value: object, options: Mapping[str, T], name: str) -> T:
     """Look up a named option."""
     if not isinstance(value, str) or value.lower() not in options:
         raise ValueError(f"Unknown {name} {value!r}. Choose from: {', '.join(options)}.")

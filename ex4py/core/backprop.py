@@ -1,170 +1,107 @@
-"""Forward propagation, backpropagation and the cost, for any number of layers.
+"""Backpropagation in the lectures' symbols, for any number of layers. Start reading here.
 
-Here each *column* is an example, as in the lectures: z, a and δ are (units, m), and the one-hot
-Y is (K, m). X alone keeps a row for each example, (m, n). Θ is (units out, 1 + units in) with
-the bias in column 0. Adding that column to z spares us a copy of X with ones in front.
+Layers are numbered from 1, the input, to L, the output. Each *column* is an example:
+
+    z[l], a[l], delta[l]    (units in layer l, m), without the bias unit
+    Theta[l], Delta[l]      (units in layer l + 1, 1 + units in layer l), the bias in column 0
+    Y                       (K, m), with a single 1 in each column
+
+X alone has a row for each example, (m, n). `@` is the matrix product; `*` is Octave's `.*`.
 """
 
-from collections.abc import Callable, Sequence
-from operator import add
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from ex4py.core import parameters
-from ex4py.core.threads import add_up, fold_blocks
-
-Layers = Sequence[np.ndarray]
-Sizes = tuple[int, ...]
-Elementwise = Callable[[np.ndarray], np.ndarray]
-Activation = Callable[..., np.ndarray]  # elementwise, with an optional `out`
-Loss = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, np.ndarray]]
-
-# exp(-z) may overflow, which rightly makes g(z) zero, and a NaN should simply pass through.
-quietly = np.errstate(all="ignore")
+Layers = dict[int, np.ndarray]  # an array for each layer, by the layer's number
 
 
-def logistic(z: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-    """g(z) = 1 / (1 + e^-z), worked out within one array."""
-    a = np.negative(z, out=out)
+def forward(Theta: Layers, X: np.ndarray, g: Activation) -> tuple[Layers, Layers]:
+    """Feed the examples through the network, and return every z and a."""
+    z, a = {}, {1: X.T}
+    for l in Theta:
+        # z = Θ [1; a]. The bias unit is always 1, so it simply adds Θ's first column.
+        z[l + 1] = Theta[l][:, 1:] @ a[l]
+        z[l + 1] += Theta[l][:, :1]
+        a[l + 1] = g(z[l + 1])
+    return z, a
+
+
+def backpropagate(Theta: Layers, X: np.ndarray, Y: np.ndarray, loss: Loss) -> Steps:
+    """One whole pass over the examples. The exercise's `loss` is `cross_entropy`, below."""
+    L = len(Theta) + 1
+    z, a = forward(Theta, X, sigmoid)
+
+    delta = {}
+    cost, delta[L] = loss(z[L], a[L], Y)  # the output a[L] is the hypothesis h, and δ = h - Y
+    for l in range(L - 1, 1, -1):  # the hidden layers, last to first: δ = Θᵀ δ .* g′(z)
+        delta[l] = Theta[l][:, 1:].T @ delta[l + 1]
+        delta[l] *= sigmoid_slope(a[l])
+
+    Delta = {l: accumulate(delta[l + 1], a[l]) for l in Theta}  # Δ = δ [1; a]ᵀ
+    return Steps(z, a, cost, delta, Delta)
+
+
+def regularise(
+    Theta: Layers, cost: float, Delta: Layers, m: int, lambda_: float
+) -> tuple[float, Layers]:
+    """Average a pass over its m examples, and add the penalty. Return J, and D = ∂J/∂Θ."""
+    J, D = float(cost) / m, {}
+    for l in Theta:
+        decay = lambda_ / m * Theta[l]  # the penalty's gradient, λ/m Θ,
+        decay[:, 0] = 0.0  # which spares the bias
+        J += float((decay * Theta[l]).sum()) / 2  # the penalty, λ/2m Σ Θ²
+        D[l] = Delta[l] / m + decay
+    return J, D
+
+
+def sigmoid(z: np.ndarray) -> np.ndarray:
+    """g(z) = 1 / (1 + e^-z), in one new array. If e^-z overflows, that rightly gives 0."""
+    a = -z
     np.exp(a, out=a)
     a += 1.0
-    return np.divide(1.0, a, out=a)
+    return np.reciprocal(a, out=a)
 
 
-def logistic_slope(a: np.ndarray) -> np.ndarray:
-    """g'(z) = a (1 - a), from a = g(z)."""
-    slope = 1.0 - a
-    slope *= a
-    return slope
+def sigmoid_slope(a: np.ndarray) -> np.ndarray:
+    """g′(z) = g(z) (1 - g(z)), from the a = g(z) that the forward pass has kept."""
+    return (1.0 - a) * a
 
 
-def step(z: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-    """The perceptron's activation: 1 where z > 0, else 0."""
-    return np.heaviside(z, 0.0, out=out)
-
-
-def weigh(theta: np.ndarray, a: np.ndarray) -> np.ndarray:
-    """z = Θ [1 a]."""
-    z = theta[:, 1:] @ a
-    z += theta[:, :1]
-    return z
-
-
-def forward(
-    thetas: Layers, X: np.ndarray, g: Activation = logistic, z: np.ndarray | None = None
-) -> tuple[np.ndarray, Layers]:
-    """Return the output layer's z, and the a of every layer.
-
-    A caller that knows the first layer's z can hand it over, and spare the product with X.
-    """
-    activations = [X.T.astype(float, copy=False)]
-    z = weigh(thetas[0], activations[0]) if z is None else z
-    for theta in thetas[1:]:
-        activations.append(g(z, out=z))  # a hidden z is not needed again
-        z = weigh(theta, activations[-1])
-    return z, [*activations, g(z)]
-
-
-def backward(
-    thetas: Layers, activations: Layers, delta: np.ndarray, slope: Elementwise = logistic_slope
-) -> Layers:
-    """Carry the output layer's δ back, and return the δ of each layer after the input."""
-    deltas = [delta]
-    for theta, a in zip(thetas[:0:-1], activations[-2:0:-1], strict=True):
-        delta = theta[:, 1:].T @ delta
-        delta *= slope(a)
-        deltas.insert(0, delta)
-    return deltas
-
-
-def accumulate(deltas: Layers, activations: Layers) -> np.ndarray:
-    """Each layer's Δ = δ [1 a]ᵀ, a sum over the examples, unrolled like the parameters."""
-    columns = [np.empty(0)]
-    for delta, a in zip(deltas, activations, strict=False):
-        columns += [delta.sum(axis=1), (delta @ a.T).ravel("F")]
-    return np.concatenate(columns)
+def accumulate(delta: np.ndarray, a: np.ndarray) -> np.ndarray:
+    """Δ = δ [1; a]ᵀ. The product adds up the examples, as the lectures' loop Δ := Δ + δ aᵀ does."""
+    Delta = np.empty((len(delta), 1 + len(a)), order="F")
+    Delta[:, 0] = delta.sum(axis=1)  # the bias unit is 1
+    Delta[:, 1:] = delta @ a.T
+    return Delta
 
 
 def cross_entropy(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]:
-    """Return -Σ [Y log h + (1 - Y) log(1 - h)] and the output layer's δ.
-
-    The sum is rewritten in z, where it stays exact after h has rounded to 0 or 1.
-    """
-    terms = np.maximum(z, 0.0) - Y * z
-    terms += np.log1p(np.exp(-abs(z)))
-    return terms.sum(), h - Y
+    """The exercise's cost, summed over the examples, and the output layer's δ."""
+    # The lectures' formula is  -Y log(h) - (1 - Y) log(1 - h).  That is infinite once h rounds to
+    # 0 or 1, so put in h = g(z) and get  log(1 + e^z) - Y z.  Its first term could overflow, and
+    # is the same as  max(z, 0) + log(1 + e^-|z|).
+    costs = np.maximum(z, 0.0) - Y * z + np.log1p(np.exp(-abs(z)))
+    return costs.sum(), h - Y
 
 
 def quadratic(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]:
-    """Return ½ Σ (h - Y)² and the output layer's δ."""
-    error = h - Y
-    return (error * error).sum() / 2, error * logistic_slope(h)
+    """Another loss, which the exercise does not use: ½ Σ (h - Y)², and its δ."""
+    return ((h - Y) ** 2).sum() / 2, (h - Y) * sigmoid_slope(h)
 
 
-def penalty(params: np.ndarray, sizes: Sizes, strength: float) -> tuple[float, np.ndarray]:
-    """Return (λ/2m) Σ Θ² without the bias columns, and its gradient. `strength` is λ/m."""
-    pull = strength * params
-    pull[parameters.biases(sizes)] = 0.0
-    return (pull * params).sum() / 2, pull
+class Steps(NamedTuple):
+    """All that one pass works out. `cost` and `Delta` are sums over the examples."""
+
+    z: Layers
+    a: Layers
+    cost: float
+    delta: Layers
+    Delta: Layers
 
 
-@quietly
-def cost_and_gradient(
-    params: np.ndarray,
-    sizes: Sizes,
-    X: np.ndarray,
-    Y: np.ndarray,
-    lambda_: float,
-    loss: Loss = cross_entropy,
-) -> tuple[float, np.ndarray]:
-    """Return J and its gradient, unrolled like `params`."""
-    thetas, m = parameters.split(params, sizes), len(X)
-
-    def sums(rows: slice) -> tuple[float, np.ndarray]:
-        z, activations = forward(thetas, X[rows])
-        total, delta = loss(z, activations[-1], Y[:, rows])
-        return total, accumulate(backward(thetas, activations, delta), activations)
-
-    J, grad = penalty(params, sizes, lambda_ / m)
-    total, Delta = fold_blocks(sums, add_up, X, sizes)
-    grad += Delta / m
-    return float(J + total / m), grad
-
-
-@quietly
-def cost(
-    params: np.ndarray,
-    sizes: Sizes,
-    X: np.ndarray,
-    Y: np.ndarray,
-    lambda_: float,
-    loss: Loss = cross_entropy,
-) -> float:
-    """Return J alone, which needs no backward pass."""
-    thetas, m = parameters.split(params, sizes), len(X)
-
-    def total(rows: slice) -> float:
-        z, activations = forward(thetas, X[rows])
-        return loss(z, activations[-1], Y[:, rows])[0]
-
-    J, _ = penalty(params, sizes, lambda_ / m)
-    return float(J + fold_blocks(total, add, X, sizes) / m)
-
-
-@quietly
-def outputs(thetas: Layers, X: np.ndarray, g: Activation = logistic) -> np.ndarray:
-    """The output layer's activations, (K, m). They are NaN for an example that is not finite."""
-    sizes = parameters.layer_sizes(thetas)
-    H = np.empty((sizes[-1], len(X)))
-
-    def fill(rows: slice) -> None:
-        block = X[rows].astype(float, copy=False)
-        z = weigh(thetas[0], block.T)
-        # g would hide an infinite input. Any such input shows in its z, so X needs no scan.
-        suspect = not np.isfinite(z[0]).all()
-        H[:, rows] = forward(thetas, block, g, z)[1][-1]
-        if suspect:
-            H[:, rows][:, ~np.isfinite(block).all(axis=1)] = np.nan
-
-    fold_blocks(fill, lambda a, b: None, X, sizes)
-    return H
+Activation = Callable[[np.ndarray], np.ndarray]
+Loss = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[float, np.ndarray]]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
+
+if TYPE_CHECKING:
+    Generator = np.random.Generator | np.random.RandomState
+    Seed = Generator | int | None
 
 COURSE_SIZES = (400, 25, 10)
 COURSE_EPSILON = 0.12
@@ -15,7 +18,10 @@ COURSE_EPSILON = 0.12
 
 def count(sizes: Sequence[int]) -> int:
     """The number of weights, biases included, in a network with these layer sizes."""
-    return sum([units_out * (1 + units_in) for units_in, units_out in pairwise(sizes)])
+    total = 0
+    for units_in, units_out in pairwise(sizes):
+        total += units_out * (1 + units_in)
+    return total
 
 
 def layer_sizes(thetas: Sequence[np.ndarray]) -> tuple[int, ...]:
@@ -23,7 +29,7 @@ def layer_sizes(thetas: Sequence[np.ndarray]) -> tuple[int, ...]:
     return (thetas[0].shape[1] - 1, *(len(theta) for theta in thetas))
 
 
-def flatten(thetas: Sequence[np.ndarray]) -> np.ndarray:
+def flatten(thetas: Iterable[np.ndarray]) -> np.ndarray:
     """The matrices one after another, each column by column: `[Theta1(:); Theta2(:)]`."""
     return np.concatenate([theta.ravel("F") for theta in thetas])
 
@@ -38,15 +44,6 @@ def split(params: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
     return thetas
 
 
-@lru_cache
-def biases(sizes: tuple[int, ...]) -> np.ndarray:
-    """Where the bias columns are in the unrolled vector."""
-    starts = [count(sizes[: layer + 1]) for layer in range(len(sizes) - 1)]
-    return np.concatenate(
-        [start + np.arange(n) for start, n in zip(starts, sizes[1:], strict=True)]
-    )
-
-
 def octave_rng(seed: int) -> np.random.RandomState:
     """A generator that draws what Octave's `rand` draws after `rand('state', seed)`."""
     if not (isinstance(seed, int | float | np.number) and 0 <= seed < 2**32 and seed % 1 == 0):
@@ -54,19 +51,19 @@ def octave_rng(seed: int) -> np.random.RandomState:
     return np.random.RandomState([int(seed)])  # without the list, it is another stream
 
 
-def generator(rng: Any) -> Any:
+def generator(rng: Seed) -> Generator:
     """What an `rng` argument stands for: NumPy's global generator, a seed's, or itself."""
     if rng is None:
-        return np.random
-    return rng if hasattr(rng, "permutation") else octave_rng(rng)
+        return cast("Generator", np.random)  # the module has the same methods
+    return cast("Generator", rng) if hasattr(rng, "permutation") else octave_rng(rng)
 
 
-def random_theta(units_in: int, units_out: int, epsilon: float, rng: Any) -> np.ndarray:
+def random_theta(units_in: int, units_out: int, epsilon: float, rng: Generator) -> np.ndarray:
     """Uniform weights in ±epsilon, (units_out, 1 + units_in), drawn column by column."""
     return rng.random((1 + units_in, units_out)).T * 2 * epsilon - epsilon
 
 
-def random_thetas(sizes: Sequence[int], rng: Any) -> list[np.ndarray]:
+def random_thetas(sizes: Sequence[int], rng: Generator) -> list[np.ndarray]:
     """Starting weights: the exercise's ε for its own network, else √6 / √(units in + units out)."""
     thetas = []
     for units_in, units_out in pairwise(sizes):

@@ -4,6 +4,8 @@ BLAS spreads only the matrix products. Giving each thread its own rows spreads t
 keeps the work in cache, and bounds the memory however many examples there are.
 """
 
+from __future__ import annotations
+
 import os
 import sys
 import threading
@@ -12,12 +14,16 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache, reduce
 from itertools import pairwise
-from operator import add
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from ex4py.core import parameters
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
@@ -26,9 +32,9 @@ FEWEST_ROWS = 500
 SMALL_JOB = 4_000_000  # below this many multiplications, waking a thread costs more than it saves
 MAX_THREADS = 4  # more would mostly wait for the interpreter's lock
 
-_lock = threading.Lock()
-_holders = 0  # how many calls are inside `one_blas_thread`
-_limits: Any = None  # remembers BLAS's own settings while there are holders
+_lock = threading.Lock()  # guards the next two
+_holder: threading.Thread | None = None  # the thread that is holding BLAS back
+_limits: list[int] = []  # the limit that each BLAS library had before that
 
 
 def fold_blocks(
@@ -43,6 +49,7 @@ def fold_blocks(
     small = rows * parameters.count(sizes) < SMALL_JOB
     if small and rows <= FEWEST_ROWS:
         return work(slice(None))
+    _keep_freed_memory()
     widest = max(sizes[1:] if X.dtype == float else sizes)  # other types of X have to be converted
     block_rows = max(BLOCK_VALUES // widest, FEWEST_ROWS)
 
@@ -53,16 +60,16 @@ def fold_blocks(
         return share(0, rows)
     with one_blas_thread() as threads:
         mine, *theirs = _cut(0, rows, -(-rows // threads))
-        try:  # the context carries our `np.errstate` to the other threads
-            others = [_pool().submit(copy_context().run, share, *ends) for ends in theirs]
-        except RuntimeError:  # the pool closes when the main thread ends, and callers may not
+        # The pool is for the holder alone, and it closes when the main thread ends.
+        if _holder is not threading.current_thread() or not threading.main_thread().is_alive():
             return reduce(join, (share(*ends) for ends in (mine, *theirs)))
-        return reduce(join, (other.result() for other in others), share(*mine))
-
-
-def add_up(a: Any, b: Any) -> Any:
-    """Join two tuples of sums."""
-    return tuple(map(add, a, b))
+        # The context carries our `np.errstate` to the other threads.
+        others = [_pool().submit(copy_context().run, share, a, b) for a, b in theirs]
+        try:
+            return reduce(join, (other.result() for other in others), share(*mine))
+        finally:
+            for other in others:
+                other.exception()  # none may still be at work once BLAS is let go
 
 
 def _cut(start: int, stop: int, longest: int) -> Iterator[tuple[int, int]]:
@@ -75,24 +82,28 @@ def _cut(start: int, stop: int, longest: int) -> Iterator[tuple[int, int]]:
 def one_blas_thread() -> Iterator[int]:
     """Hold BLAS to one thread, and yield how many threads of our own may take its place.
 
-    The setting belongs to the whole process: the first caller in changes it, the last restores it.
+    Some libraries have one limit for the process and some have one for each thread, so only the
+    thread that set a limit can undo it. One caller at a time does so; the others leave BLAS alone.
     """
-    global _holders, _limits
+    global _holder, _limits
     with _lock:
-        if _holders == 0:
-            _limits = _blas("scipy.linalg" in sys.modules).limit(limits=1)
-        _holders += 1
+        if first := _holder is None:
+            blas = _blas("scipy.linalg" in sys.modules)
+            _limits = [library.num_threads for library in blas.lib_controllers]
+            _holder = threading.current_thread()
+        threads = min(MAX_THREADS, min(_limits, default=1))
+    if not first:
+        yield threads
+        return
     try:
-        yield min(_limits.get_original_num_threads().get("blas") or 1, MAX_THREADS)
+        with blas.limit(limits=1):
+            yield threads
     finally:
-        with _lock:
-            _holders -= 1
-            if _holders == 0:
-                _limits.restore_original_limits()
+        _holder = None
 
 
 @cache
-def _blas(scipy_loaded: bool) -> Any:
+def _blas(scipy_loaded: bool) -> ThreadpoolController:
     """Find the BLAS libraries, and again once SciPy has loaded its own."""
     from threadpoolctl import ThreadpoolController
 
@@ -100,18 +111,30 @@ def _blas(scipy_loaded: bool) -> Any:
 
 
 @cache
-def _pool() -> Any:
+def _pool() -> ThreadPoolExecutor:
+    """Each worker sets its own limit, for the libraries that keep one for each thread."""
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(MAX_THREADS - 1, thread_name_prefix="ex4py")
+    return ThreadPoolExecutor(MAX_THREADS - 1, "ex4py", lambda: _blas(False).limit(limits=1))
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc hands large freed arrays back to the system, and each block then waits for new pages.
+
+    It keeps them once it has seen a larger one freed: see M_MMAP_THRESHOLD in `man mallopt`.
+    """
+    np.empty(30_000_000, np.uint8)
 
 
 def _forget_threads() -> None:
     """A forked child inherits our records of the parent's threads, but not the threads."""
-    global _lock, _holders
-    if _holders:
-        _limits.restore_original_limits()
-    _lock, _holders = threading.Lock(), 0
+    global _lock, _holder
+    if _holder:
+        libraries = _blas("scipy.linalg" in sys.modules).lib_controllers
+        for library, limit in zip(libraries, _limits, strict=False):
+            library.set_num_threads(limit)
+    _lock, _holder = threading.Lock(), None
     _pool.cache_clear()
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py.core import arguments, backprop
+from ex4py.core import arguments, backprop, objective
 from ex4py.model.network import Network
 
 if TYPE_CHECKING:
@@ -16,17 +16,17 @@ if TYPE_CHECKING:
 
 def sigmoid(z: ArrayLike) -> Any:
     """g(z) = 1 / (1 + e^-z), element by element, in the shape of z."""
-    return _elementwise(backprop.logistic, z)
+    return _elementwise(backprop.sigmoid, z)
 
 
 def sigmoidGradient(z: ArrayLike) -> Any:
     """g'(z) = g(z) (1 - g(z)), element by element, in the shape of z."""
     # g' is even, and on the negative side 1 - g(z) loses no digits.
-    return _elementwise(lambda z: backprop.logistic_slope(backprop.logistic(-abs(z))), z)
+    return _elementwise(lambda z: backprop.sigmoid_slope(backprop.sigmoid(-abs(z))), z)
 
 
-@backprop.quietly
-def _elementwise(function: backprop.Elementwise, z: ArrayLike) -> Any:
+@np.errstate(all="ignore")
+def _elementwise(function: backprop.Activation, z: ArrayLike) -> Any:
     array = arguments.floats(z, "z")
     result = function(np.atleast_1d(array)).reshape(array.shape)
     # Code that is written for np.matrix relies on `*` staying the matrix product.
@@ -44,6 +44,11 @@ def nnCostFunction(
 ) -> tuple[float, np.ndarray]:
     """Return the regularised cost J and its gradient, in the shape of `nn_params`.
 
+        J    = 1/m Σ [-Y log h - (1 - Y) log(1 - h)]  +  λ/2m Σ Θ²
+        grad = 1/m Δ  +  λ/m Θ             where Θ leaves out the bias columns
+
+    This function checks its arguments. ex4py/core/backprop.py works out h, δ and Δ, line by line.
+
     `nn_params` is `unroll(Theta1, Theta2, ...)`. `hidden_layer_size` is a number or a list of
     them. X is (m, input_layer_size). y holds m labels in 1..num_labels, or is one-hot; with
     `num_labels=1` it holds 0 and 1.
@@ -58,9 +63,9 @@ def nnCostFunction(
     Y = arguments.targets(y, len(X), sizes[-1])
     lambda_ = arguments.scalar(lambda_, "lambda_")
 
-    J, grad = backprop.cost_and_gradient(params.ravel(), sizes, X, Y, lambda_)
+    J, grad = objective.cost_and_gradient(params.ravel(), sizes, X, Y, lambda_)
     # A NaN or Inf in the parameters shows in J, and one in X in the gradient.
-    if not (math.isfinite(J) and np.isfinite(grad).all()):
+    if not math.isfinite(J) or np.count_nonzero(np.isfinite(grad)) < grad.size:
         arguments.require_finite(X)
         if not np.isfinite(params).all():
             return math.nan, np.full(params.shape, math.nan)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ex4py.core import arguments, backprop
+from ex4py.core import arguments, backprop, objective
 from ex4py.course.cost import nnCostFunction, predict
-from ex4py.model.training import train
+from ex4py.model.optimizers import Run, minimize
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -31,9 +31,8 @@ def lrCostFunction(
     # and then take its weight back out of the penalty.
     X, lambda_ = arguments.examples(X, theta.size), arguments.scalar(lambda_, "lambda_")
     J, grad = nnCostFunction(np.append(0.0, theta), theta.size, [], 1, X, y, 0)
-    with np.errstate(all="ignore"):
-        penalty, pull = backprop.penalty(theta.ravel(), (theta.size - 1, 1), lambda_ / len(X))
-    return J + float(penalty), (grad[1:] + pull).reshape(theta.shape)
+    penalty, D = objective.penalty([theta.reshape(1, -1)], len(X), lambda_)
+    return J + penalty, (grad[1:] + D[1]).reshape(theta.shape)
 
 
 def oneVsAll(X: ArrayLike, y: ArrayLike, num_labels: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
@@ -41,11 +40,15 @@ def oneVsAll(X: ArrayLike, y: ArrayLike, num_labels: ArrayLike, lambda_: ArrayLi
 
     X is (m, n), without ones. Row k - 1 of the result, (num_labels, n + 1), recognises label k.
     """
-    X = arguments.examples(X)
+    X = arguments.examples(X).astype(float, copy=False)
     Y = arguments.targets(y, len(X), arguments.whole(num_labels, "num_labels"))
-    zeros, lambda_ = [np.zeros(X.shape[1] + 1)], arguments.scalar(lambda_, "lambda_")
-    classifiers = [train(X, is_k, initial=zeros, lambda_=lambda_, progress=False) for is_k in Y]
-    return np.vstack([classifier.thetas[0] for classifier in classifiers])
+    arguments.require_finite(X)
+    all_theta, lambda_ = np.zeros((len(Y), X.shape[1] + 1)), arguments.scalar(lambda_, "lambda_")
+    for k in range(len(Y)):
+        run = Run([all_theta[[k]]], X, Y[[k]], lambda_, backprop.cross_entropy, progress=False)
+        minimize(run, "fmincg", 50)
+        all_theta[k] = run.params
+    return all_theta
 
 
 def predictOneVsAll(all_theta: ArrayLike, X: ArrayLike) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from ex4py.optimize.conjugate_gradient import minimize_fmincg
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+    from scipy.optimize import OptimizeResult
 
 # fmincg reads the first two. The others are for Octave's own optimisers, and it ignores them.
 OPTIONS = {
@@ -56,10 +58,10 @@ def fmincg(
         cost, gradient = _evaluate(f, x.reshape(start.shape), args)
         return cost
 
-    def counter(result: Any) -> int:
+    def counter(result: OptimizeResult) -> int:
         return int(result.nfev if budget < 0 else result.nit)
 
-    def show(intermediate_result: Any) -> None:
+    def show(intermediate_result: OptimizeResult) -> None:
         i, cost = counter(intermediate_result), intermediate_result.fun
         print(f"Iteration {i:4d} | Cost: {cost:4.6e}", end="\r", flush=True)
 
@@ -73,7 +75,20 @@ def fmincg(
     )
     if shown:
         print()
+    if result.status == 2 and not len(result.history):
+        warnings.warn(f"fmincg could not take a step. {_obstacle(result)}", stacklevel=2)
     return result.x.reshape(start.shape), result.history, counter(result)
+
+
+def _obstacle(start: OptimizeResult) -> str:
+    if not (np.isfinite(start.fun) and np.isfinite(start.jac).all()):
+        return "The cost or its gradient is NaN or Inf at the start. Look for a log of 0 or less."
+    if not start.jac.any():
+        return "The gradient is zero: it is not written yet, or this is already a flat point."
+    return (
+        "The cost does not fall as the gradient says it should. Unless this is already a minimum, "
+        "the gradient is wrong: try checkNNGradients or `ex4py check`."
+    )
 
 
 def _budget(max_iter: Any) -> tuple[int, float]:

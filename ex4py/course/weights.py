@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def randInitializeWeights(
     L_out: ArrayLike,
     *,
     epsilon_init: float = parameters.COURSE_EPSILON,
-    rng: Any = None,
+    rng: parameters.Seed = None,
 ) -> np.ndarray:
     """Random weights within ±`epsilon_init`, shape (L_out, 1 + L_in).
 

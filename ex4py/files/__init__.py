@@ -13,25 +13,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py.files.values import MAX_BYTES, Unread, inflate, unread_kind
+from ex4py.files import arrays
+from ex4py.files.values import Unread, contents, unread_kind
+from ex4py.files.writing import replacing
 
 if TYPE_CHECKING:
     from ex4py.files.table import Table
 
 PICTURE = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8|II\*\0|MM\0\*|RIFF|BM....\0{4}|....ftyp")
+BARE = ""  # the name of a file's only value, if the file gives it none
 PICKLE = "it is a Python pickle, which could run code. Save it with ex4py.save"
 REFUSED = {
     b"version https://git-lfs": "it is a Git LFS pointer, not the data. Run `git lfs pull`",
     b"<": "it is a saved web page, not the data. Download the raw file",
     b"pk\x03\x04": "it is a zip archive or a workbook. Unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "it is an Excel workbook. Save the sheet as CSV",
-    b"\x93numpy": "it is a NumPy file. Open it with np.load, and write it with ex4py.save",
     **{bytes([0x80, protocol]): PICKLE for protocol in range(2, 6)},
 }
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """Return a dict of the variables in a file or, for a bare table of numbers, its matrix.
+    """Return a dict of the variables in a file or, for a bare table or a .npy file, its matrix.
 
     Vectors are 1-D, scalars are numbers, and integers are floats. Variables of other kinds than
     numbers, text, cells and structs are left out, with one warning.
@@ -39,14 +41,15 @@ def load(path: str | PathLike[str]) -> Any:
     content = read(path)
     if isinstance(content, np.ndarray):
         raise ValueError(f"{path} is a picture. To read a digit from it, use `ex4py predict`.")
-    return content if isinstance(content, dict) else content.matrix()
+    return content.get(BARE, content) if isinstance(content, dict) else content.matrix()
 
 
-def save(path: str | PathLike[str], /, **variables: Any) -> None:
+def save(path: str | PathLike[str], /, **variables: object) -> None:
     """Write a MAT file, with vectors as columns and integers as doubles, whole or not at all."""
-    from ex4py.files.mat_writer import write_mat
+    from ex4py.files.mat_writer import mat_bytes
 
-    write_mat(Path(path), variables)
+    with replacing(Path(path)) as file:
+        file.write(mat_bytes(variables))
 
 
 def read(path: str | PathLike[str]) -> dict[str, Any] | Table | np.ndarray:
@@ -58,11 +61,7 @@ def read(path: str | PathLike[str]) -> dict[str, Any] | Table | np.ndarray:
             cure = "Get the digits from `X, y = load_digits()`, or write them with `ex4py data .`"
         raise FileNotFoundError(f"There is no file {path}. {cure}")
     try:
-        if path.is_dir():
-            raise ValueError("it is a folder. Name a file in it")
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it passes the limit of {MAX_BYTES >> 30} GiB. Save a part of it")
-        content = _parse(path.read_bytes(), path)
+        content = _parse(contents(path), path)
     except ValueError as error:
         raise ValueError(f"Cannot read {path}: {error}.") from None
     if not isinstance(content, dict):
@@ -74,9 +73,20 @@ def read(path: str | PathLike[str]) -> dict[str, Any] | Table | np.ndarray:
     return {name: value for name, value in content.items() if name not in skipped}
 
 
+def is_picture(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(PICTURE.match(file.read(16)))
+
+
 def _parse(data: bytes, path: Path) -> dict[str, Any | Unread] | Table | np.ndarray:
-    if data.startswith(b"\x1f\x8b"):
-        data = inflate(data)
+    if data.startswith(b"\x93NUMPY"):
+        return {BARE: arrays.read_npy(data)}
+    if re.match(rb"(?s)PK\x03\x04.{26}\w+\.npy", data):
+        return arrays.read_npz(data)
+    if data.startswith((b"\0\0\x08\1", b"\0\0\x08\3")):
+        return arrays.read_idx(data, path)
     start = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not start and not data.strip():
         raise ValueError("it is empty. Save it again")

@@ -1,26 +1,33 @@
 """Examples and their labels, from a MAT file with X and y or from a table."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ex4py.core import arguments
+from ex4py.files import BARE, columns
+from ex4py.files.columns import FEATURE, LABEL
 from ex4py.files.table import Table
 
-ROW_NUMBERS = ("", "id", "index", "unnamed: 0")  # headers of a column that only numbers the rows
+# How R, pandas, spreadsheets and databases write that there is no label.
+MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 
 
 @dataclass
 class Dataset:
-    """X (m, n); the m labels as text, if there are any; and the names of X's columns, if any."""
+    """X (m, n), and the m labels as text if there are any. A table adds the names of X's columns,
+    the role of each of its own, and a line that tells the user of those roles."""
 
     X: np.ndarray
     labels: list[str] | None
     features: list[str] | None = None
+    roles: str | None = None
+    summary: str = ""
 
 
 def label_key(label: str) -> tuple[float, str]:
@@ -30,10 +37,11 @@ def label_key(label: str) -> tuple[float, str]:
             return number, ""
     except ValueError:
         pass
+    label = unicodedata.normalize("NFC", label)
     return np.inf, label.casefold() if len(label) > 1 else label
 
 
-def label_text(label: Any) -> str:
+def label_text(label: object) -> str:
     return str(int(label)) if isinstance(label, float) and label % 1 == 0 else str(label)
 
 
@@ -42,7 +50,8 @@ def from_variables(
 ) -> Dataset:
     """Take X, and the labels from the variable `label` if it is there."""
     names = {name.lower(): name for name in variables}
-    X, y = (variables.get(n, variables.get(names.get(n.lower(), ""))) for n in ("X", label))
+    X, y = (variables.get(n, variables.get(names.get(n.lower(), n))) for n in ("X", label))
+    X = variables.get(BARE, X)
     try:
         if X is None:
             raise ValueError(f"there is no X among its variables ({', '.join(variables)}).")
@@ -58,73 +67,107 @@ def from_variables(
                 "Save a row of X for each label, transposing X if need be."
             )
         labels = [label_text(item).strip() for item in np.ravel(y).tolist()]
-        if {"", "nan"} & set(labels):
+        if any(label.lower() in MISSING for label in set(labels)):
             raise ValueError(f"{label} has missing labels. Fill them in, or remove those rows.")
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     return Dataset(X, labels)
 
 
-def for_training(table: Table, label: str | None) -> Dataset:
-    """The class is in the column `label`, or else the last. The other columns are features."""
-    column = table.width - 1 if label is None else _column(table, label)
+def for_training(
+    table: Table, label: str | None, ignore: Sequence[str] = (), keep: Sequence[str] = ()
+) -> Dataset:
+    """The class is in the column `label`, or in one that is headed like it, or else in the last."""
+    column = columns.label_column(table, label)
+    column = table.width - 1 if column is None else column
     _settle_first_row(table, column)
-    features = [k for k in _useful_columns(table, column) if k != column]
-    if not features:
-        raise ValueError(f"{table.path} has no features beside the class. Check its separator.")
+    roles = columns.for_training(table, column, ignore, keep)
+    features = columns.having(FEATURE, roles)
+    data = _dataset(table, features, column)
+    if data.labels and "" in data.labels:
+        cure = (
+            "stands for a missing label. Fill it in or remove the row; if it is a class, rename it"
+        )
+        raise table.fault(data.labels.index(""), column, cure)
     names = [table.header[k] for k in features] if table.header else []
-    usable = all(names) and len(set(map(_plain, names))) == len(features)
-    return _dataset(table, features, column, names if usable else None)
+    if all(names) and len(set(map(columns.plain, names))) == len(features):
+        data.features = names
+    data.roles = "".join(roles)
+    return data
 
 
 def for_predicting(
-    table: Table, label: str | None, inputs: int, names: Sequence[str] | None, classes: list[str]
+    table: Table,
+    label: str | None,
+    inputs: int,
+    names: Sequence[str] | None,
+    trained: str | None,
+    classes: Sequence[str],
 ) -> Dataset:
-    """Find a model's inputs, by name if both have names, and the labels if they are there."""
-    column = None if label is None else _column(table, label)
+    """Find a model's inputs, by their `names` or by the roles that it was `trained` with, and the
+    labels if they are there."""
     known = set(map(label_key, classes))
+    column = None if label is None else columns.find(table, label)
+    roles = columns.as_trained(table, trained or "")
+    if roles and column is not None and roles[column] != LABEL:
+        roles = None
     if table.header is None and table.width > inputs:
-        _settle_first_row(table, table.width - 1 if column is None else column, known)
-    columns = [k for k in _useful_columns(table, column) if k != column]
-    if names and table.header:
-        features = [_named(table, name) for name in names]
-    elif len(columns) == inputs or (len(columns) == inputs + 1 and column is None):
-        features = columns[:inputs]
+        recorded = roles.index(LABEL) if roles and LABEL in roles else table.width - 1
+        _settle_first_row(table, recorded if column is None else column, known)
+
+    if by_name := bool(names and table.header):
+        features = [columns.named(table, name) for name in names or ()]
+    elif roles:
+        features = columns.having(FEATURE, roles)
     else:
-        raise ValueError(
-            f"{table.path} has {table.width} columns, but the model takes {inputs} features. "
-            "Give those in order, and after them at most the class."
-        )
-    if column is None:
-        # Of the columns left over, the labels are the one that mostly holds the model's classes.
-        spare = [k for k in columns if k not in features and any(row[k] for row in table.rows)]
-        for k in spare:
-            if 2 * sum(label_key(row[k]) in known for row in table.rows) > len(table.rows):
-                column = k
-        if spare and column is None and not (names and table.header):
+        last = columns.label_column(table, label)
+        features = [k for k in range(table.width) if k != last]
+        if len(features) > inputs:
+            features = [k for k in features if not columns.is_useless(table, k)]
+        if len(features) not in (inputs, inputs + (last is None)):
             raise ValueError(
-                f"{table.path} has a column more than the model's {inputs} features, but the last "
-                "does not hold its classes. Remove the extra column, or name it with --label."
+                f"{table.path} has {table.width} columns, but the model takes {inputs} features. "
+                "Give those in order, and after them at most the class."
             )
-    return _dataset(table, features, column, None, blanks=True)
+        features = features[:inputs]
+
+    spare = [k for k in range(table.width) if k not in features]
+    if roles and not by_name:
+        spare = columns.having(LABEL, roles)
+    spare = [k for k in spare if any(row[k].lower() not in MISSING for row in table.rows)]
+    for k in spare if column is None else ():
+        # The labels are the column that mostly holds the model's classes.
+        given = Counter(row[k] for row in table.rows if row[k].lower() not in MISSING)
+        if 2 * sum(n for cell, n in given.items() if label_key(cell) in known) > given.total():
+            column = k
+    if column is None and not by_name and not all(columns.is_useless(table, k) for k in spare):
+        raise ValueError(
+            f"{table.path} has more columns than the model's {inputs} features, but "
+            f"{columns.describe(table, spare[-1:])} does not hold its classes. "
+            "Remove the extra column, or name it with --label."
+        )
+    data = _dataset(table, features, column)
+    return replace(data, summary="") if by_name or roles else data  # only a guess needs telling
 
 
-def _dataset(
-    table: Table, features: list[int], column: int | None, names: Any, blanks: bool = False
-) -> Dataset:
+def _dataset(table: Table, features: list[int], label: int | None) -> Dataset:
+    """A label that is missing comes back empty."""
     X = table.numbers(features)
     if not np.isfinite(X).all():
         row, k = np.argwhere(~np.isfinite(X))[0]
         raise table.fault(row, features[k], "is not a finite number. Fill it in, or remove the row")
-    if column is None:
-        return Dataset(X, None)
-    labels = [row[column] for row in table.rows]
-    if "" in labels and not blanks:
-        raise table.fault(labels.index(""), column, "")
-    return Dataset(X, labels, names)
+    left_out = sorted(set(range(table.width)) - {*features, label})
+    summary = (
+        f"Label: {columns.describe(table, [] if label is None else [label])}. "
+        f"Left out: {columns.describe(table, left_out)}."
+    )
+    if label is None:
+        return Dataset(X, None, summary=summary * bool(left_out))
+    labels = ["" if row[label].lower() in MISSING else row[label] for row in table.rows]
+    return Dataset(X, labels, summary=summary)
 
 
-def _settle_first_row(table: Table, column: int, known: Any = ()) -> None:
+def _settle_first_row(table: Table, column: int, known: Container[tuple[float, str]] = ()) -> None:
     """A header can be numbers too. It shows in a first row whose class is on no other row."""
     first, counts = table.rows[0], Counter(label_key(row[column]) for row in table.rows)
     key = label_key(first[column])
@@ -141,38 +184,3 @@ def _settle_first_row(table: Table, column: int, known: Any = ()) -> None:
     elif alone == [key] and len(table.rows) >= 10:
         problem = "is on no other row, so this row may be a header. Put one row of words first"
         raise table.fault(0, column, problem)
-
-
-def _useful_columns(table: Table, label: int | None) -> list[int]:
-    """All but empty columns, and row numbers, which give away the class in a sorted table."""
-
-    def useless(k: int) -> bool:
-        name = _plain(table.header[k]) if table.header else ""
-        if not name and not any(row[k] for row in table.rows):
-            return True
-        numbering = table.header and k == 0 and name in ROW_NUMBERS and label != 0
-        return bool(numbering) and len({row[k] for row in table.rows}) == len(table.rows)
-
-    return [k for k in range(table.width) if not useless(k)]
-
-
-def _column(table: Table, label: str) -> int:
-    """The column with this name or, failing that, this number counting from 1."""
-    if label.isdecimal() and label not in (table.header or ()) and 1 <= int(label) <= table.width:
-        return int(label) - 1
-    return _named(table, label)
-
-
-def _named(table: Table, name: str) -> int:
-    found = [k for k, other in enumerate(table.header or ()) if _plain(other) == _plain(name)]
-    if len(found) != 1:
-        known = ", ".join(table.header) if table.header else f"numbered 1 to {table.width}"
-        raise ValueError(
-            f"{table.path} needs one column named {name!r}, and has {len(found)}. "
-            f"Its columns are {known[:300]}."
-        )
-    return found[0]
-
-
-def _plain(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").split())

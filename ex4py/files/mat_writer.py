@@ -7,7 +7,6 @@ is not ASCII. Here it is UTF-16, as MATLAB writes it.
 import re
 import struct
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,6 @@ from ex4py.files.mat_codes import (
     UTF32,
 )
 from ex4py.files.values import MAX_BYTES, fits_a_double
-from ex4py.files.writing import replacing
 
 HEADER = b"MATLAB 5.0 MAT-file, written by ex4py".ljust(124) + b"\0\1IM"
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
@@ -41,14 +39,12 @@ NUMBERS = {
 }
 
 
-def write_mat(path: Path, variables: Mapping[str, Any]) -> None:
-    with replacing(path) as file:
-        file.write(HEADER)
-        for name, value in variables.items():
-            file.write(_matrix(value, name, _checked(name)))
+def mat_bytes(variables: Mapping[str, object]) -> bytes:
+    matrices = (_matrix(value, name, _checked(name)) for name, value in variables.items())
+    return b"".join([HEADER, *matrices])
 
 
-def _checked(name: Any) -> bytes:
+def _checked(name: object) -> bytes:
     if not NAME.fullmatch(str(name)):
         raise ValueError(
             f"Octave cannot use the name {name!r}. "
@@ -118,4 +114,6 @@ def _numbers(array: np.ndarray) -> tuple[int, list[bytes]]:
             _array(DOUBLE, a, "<f8") for a in (array.real, array.imag)
         ]
     flags, kind, stored_as = NUMBERS["f" if fits_a_double(array) else array.dtype.kind]
+    if array.dtype == np.uint8:  # doubles to Octave but bytes in the file, like the course's y
+        _, kind, stored_as = NUMBERS["b"]
     return flags, [_array(kind, array, stored_as)]

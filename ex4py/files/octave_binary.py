@@ -37,7 +37,7 @@ def read_binary(data: bytes) -> dict[str, Any]:
         except subprocess.TimeoutExpired:
             raise Refused(f"Octave did not read it in {TIME_LIMIT} s. {SAVE_AGAIN}") from None
         if done.returncode:
-            raise damaged("Octave says: " + done.stderr.strip().partition("\n")[0])
+            raise damaged("Octave says: " + done.stdout.strip().partition("\n")[0])
         variables = read_text(Path(folder, "out").read_bytes())
     if variables.pop(END, None) is not True:
         raise damaged("a variable ends early")

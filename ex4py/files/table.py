@@ -120,7 +120,7 @@ class Table:
     def _not_a_number(self, row: int, column: int) -> ValueError:
         cure = "Correct it, or remove the row"
         if not any(NUMBER.fullmatch(cells[column]) for cells in self.rows):
-            cure = "Remove the column or, if it holds the classes, choose it with --label"
+            cure = "Leave the column out with --ignore or, if it holds the classes, use --label"
         return self.fault(row, column, f"is not a number. {cure}")
 
     def fault(self, row: int, column: int, problem: str) -> ValueError:

@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +49,16 @@ def count(shape: Sequence[int]) -> int:
             f"{MAX_VALUES:,} values. It is damaged, or too large: save a part of it"
         )
     return math.prod(sizes)
+
+
+def contents(path: Path) -> bytes:
+    """A file's bytes, unpacked if it is gzipped."""
+    if path.is_dir():
+        raise Refused("it is a folder. Name a file in it")
+    if path.stat().st_size > MAX_BYTES:
+        raise Refused(f"it passes the limit of {MAX_BYTES >> 30} GiB. Save a part of it")
+    data = path.read_bytes()
+    return inflate(data) if data.startswith(b"\x1f\x8b") else data
 
 
 def inflate(data: bytes) -> bytes:
@@ -95,7 +106,9 @@ def cell(items: Sequence[Any], shape: Sequence[int]) -> list[Any]:
 
 def octave_range(base: float, limit: float, increment: float) -> Any:
     """The values of `base:increment:limit`. As in Octave, rounding does not lose the last."""
-    steps = (limit - base) / increment if increment else -1
+    if increment == 0:  # how Octave 6 and older save `ones(1, n)`: the length stands for the limit
+        return numeric(np.full(count([int(limit)]), base))
+    steps = (limit - base) / increment
     length = count([max(0, math.floor(steps * (1 + 3 * np.finfo(float).eps)) + 1)])
     values = base + increment * np.arange(length)
     return numeric(values.clip(min(base, limit), max(base, limit)))

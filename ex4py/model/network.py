@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ex4py.core import arguments, backprop, parameters
+from ex4py.core import arguments, backprop, objective, parameters
 from ex4py.files.model import read_model, write_model
 from ex4py.model.labels import Labels
+from ex4py.model.scaling import Scaling
 from ex4py.model.trace import Trace
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-ACTIVATIONS = {"sigmoid": backprop.logistic, "step": backprop.step}
+ACTIVATIONS = {"sigmoid": backprop.sigmoid, "step": lambda z: np.heaviside(z, 0.0)}
 LOSSES = {"cross-entropy": backprop.cross_entropy, "quadratic": backprop.quadratic}
 
 
@@ -26,6 +27,10 @@ class Network:
     `thetas` has a matrix (units out, 1 + units in) for each layer, bias first. `classes` has the
     label of each output unit, 1..K by default; a single output chooses between two, 0 and 1.
     `features` may name the inputs. `history` is the cost after each iteration of `train`.
+
+    `train` also records its objective, `lambda_` and `scaling`, so that it can go on with it.
+    `columns` has a letter for each column of the table that was learnt: x for a feature, y for the
+    label, and - for one that was left out.
     """
 
     def __init__(
@@ -37,6 +42,9 @@ class Network:
         features: Sequence[str] | None = None,
         loss: str = "cross-entropy",
         history: ArrayLike = (),
+        lambda_: float | None = None,
+        scaling: ArrayLike | None = None,
+        columns: str | None = None,
     ) -> None:
         arguments.choice(activation, ACTIVATIONS, "activation")
         arguments.choice(loss, LOSSES, "loss")
@@ -45,6 +53,9 @@ class Network:
         self.history = np.array(history, dtype=float).ravel()
         self.features = None if features is None else list(features)
         n, K = self.sizes[0], self.sizes[-1]
+        self.lambda_ = None if lambda_ is None else arguments.scalar(lambda_, "lambda_")
+        self.scaling = None if scaling is None else Scaling(*np.array(scaling, float).reshape(2, n))
+        self.columns = columns
         if classes is None:
             classes = np.arange(1, K + 1) if K > 1 else [0, 1]
         self.classes = np.array(classes).ravel()
@@ -66,7 +77,7 @@ class Network:
     def outputs(self, X: ArrayLike) -> np.ndarray:
         """The output layer's activations, (m, K), for X of shape (m, n)."""
         X = self._examples(X)
-        H = backprop.outputs(self.thetas, X, ACTIVATIONS[self.activation])
+        H = objective.outputs(self.thetas, X, ACTIVATIONS[self.activation])
         if np.isnan(H[0]).any():
             arguments.require_finite(X)
         return H.T
@@ -80,16 +91,20 @@ class Network:
     def cost(
         self, X: ArrayLike, y: ArrayLike, lambda_: float = 0, loss: str | None = None
     ) -> float:
-        """The regularised cost, by default with the loss that the network was trained on."""
+        """The regularised cost as `train` counts it: with the network's own loss and scaling."""
         X, Y = self.training_set(X, y)
         loss_function = arguments.choice(loss or self.loss, LOSSES, "loss")
-        params, lambda_ = parameters.flatten(self.thetas), arguments.scalar(lambda_, "lambda_")
-        return backprop.cost(params, self.sizes, X, Y, lambda_, loss_function)
+        thetas, lambda_ = self.thetas, arguments.scalar(lambda_, "lambda_")
+        scaled = self.scaling.unfold(thetas) if self.scaling else thetas
+        penalty, _ = objective.penalty(scaled, len(X), lambda_)
+        return objective.cost(thetas, X, Y, 0, loss_function) + penalty
 
+    @np.errstate(all="ignore")
     def trace(self, X: ArrayLike, y: ArrayLike, notation: str = "theta") -> Trace:
         """Every z, a, δ and Δ of one pass, named in the `"theta"` or the `"W"` notation."""
         X, Y = self.training_set(X, y)
-        return Trace(self.thetas, X, Y, LOSSES[self.loss], notation)
+        Theta = objective.by_layer(self.thetas)
+        return Trace(backprop.backpropagate(Theta, X.astype(float), Y, LOSSES[self.loss]), notation)
 
     def training_set(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Check examples and their classes. Return X (m, n) and the one-hot Y (K, m)."""
@@ -148,9 +163,9 @@ class Network:
         write_model(path, **vars(self))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Network:
-        """Read a saved network, or any file with Theta1, Theta2, ... such as `ex4weights.mat`."""
-        fields = read_model(path)
+    def load(cls, path: str | PathLike[str], *more: str | PathLike[str]) -> Network:
+        """Read a saved network, or weights from one file or from a file for each Theta."""
+        fields = read_model([path, *more])
         try:
             return cls(**fields)
         except ValueError as error:

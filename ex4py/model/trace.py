@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ex4py.core import arguments, backprop, parameters
-from ex4py.core.backprop import Layers
+from ex4py.core import arguments
+from ex4py.core.backprop import Steps
 
 NOTATIONS = {
     "theta": "Each row is an example. Every a but the last starts with its bias unit.",
@@ -20,18 +20,9 @@ class Trace(Mapping[str, np.ndarray]):
     In "W" notation it is layer 0: a0, z1, a1, ..., dz1, dW1, db1.
     """
 
-    @backprop.quietly
-    def __init__(
-        self, thetas: Layers, X: np.ndarray, Y: np.ndarray, loss: backprop.Loss, notation: str
-    ) -> None:
+    def __init__(self, steps: Steps, notation: str) -> None:
         self._legend = arguments.choice(notation, NOTATIONS, "notation")
-        _, activations = backprop.forward(thetas, X.copy())
-        zs = list(map(backprop.weigh, thetas, activations))
-        deltas = backprop.backward(thetas, activations, loss(zs[-1], activations[-1], Y)[1])
-        sums = backprop.accumulate(deltas, activations)
-        Deltas = parameters.split(sums, parameters.layer_sizes(thetas))
-        names = _theta_names if notation.lower() == "theta" else _w_names
-        self._arrays = dict(names(zs, activations, deltas, Deltas))
+        self._arrays = dict((_theta_names if notation.lower() == "theta" else _w_names)(steps))
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._arrays[name]
@@ -51,27 +42,23 @@ class Trace(Mapping[str, np.ndarray]):
         return "\n".join(lines)
 
 
-def _theta_names(
-    zs: Layers, activations: Layers, deltas: Layers, Deltas: Layers
-) -> Iterator[tuple[str, np.ndarray]]:
-    for k, z in enumerate(zs):
-        yield f"a{k + 1}", np.insert(activations[k].T, 0, 1.0, axis=1)
-        yield f"z{k + 2}", z.T
-    yield f"a{len(activations)}", activations[-1].T
-    for k in reversed(range(len(zs))):
-        yield f"delta{k + 2}", deltas[k].T
-        yield f"Delta{k + 1}", Deltas[k]
+def _theta_names(steps: Steps) -> Iterator[tuple[str, np.ndarray]]:
+    for l in steps.z:
+        yield f"a{l - 1}", np.insert(steps.a[l - 1].T, 0, 1.0, axis=1)
+        yield f"z{l}", steps.z[l].T
+    yield f"a{l}", steps.a[l].T
+    for l in steps.delta:
+        yield f"delta{l}", steps.delta[l].T
+        yield f"Delta{l - 1}", steps.Delta[l - 1]
 
 
-def _w_names(
-    zs: Layers, activations: Layers, deltas: Layers, Deltas: Layers
-) -> Iterator[tuple[str, np.ndarray]]:
-    m = activations[0].shape[1]
-    yield "a0", activations[0]
-    for k, z in enumerate(zs):
-        yield f"z{k + 1}", z
-        yield f"a{k + 1}", activations[k + 1]
-    for k in reversed(range(len(zs))):
-        yield f"dz{k + 1}", deltas[k]
-        yield f"dW{k + 1}", Deltas[k][:, 1:] / m
-        yield f"db{k + 1}", Deltas[k][:, :1] / m
+def _w_names(steps: Steps) -> Iterator[tuple[str, np.ndarray]]:
+    m = steps.a[1].shape[1]
+    yield "a0", steps.a[1]
+    for l in steps.z:
+        yield f"z{l - 1}", steps.z[l]
+        yield f"a{l - 1}", steps.a[l]
+    for l in steps.delta:
+        yield f"dz{l - 1}", steps.delta[l]
+        yield f"dW{l - 1}", steps.Delta[l - 1][:, 1:] / m
+        yield f"db{l - 1}", steps.Delta[l - 1][:, :1] / m

@@ -1,7 +1,8 @@
 """Carl Edward Rasmussen's conjugate-gradient method, the course's `fmincg`, step for step.
 
 It chooses Polak-Ribière directions, and searches along each with quadratic and cubic fits until
-the Wolfe-Powell conditions hold.
+the Wolfe-Powell conditions hold. Its floats are NumPy's, so that a division by zero gives Inf or
+NaN as in Octave.
 """
 
 from __future__ import annotations
@@ -15,8 +16,7 @@ import numpy as np
 if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult
 
-# Given a step t and the point there: the value, the slope, and a way to get the whole gradient.
-Line = Callable[[float, np.ndarray], tuple[Any, Any, Callable[[], np.ndarray]]]
+Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]  # the value and the gradient
 
 DECREASE = 0.01  # a step must gain this share of what the first slope promised
 FLATTEN = 0.5  # and must end on a slope at most this share as steep
@@ -36,11 +36,11 @@ MESSAGES = {
 class Probe(NamedTuple):
     """The objective at x, which is a step t along the search direction."""
 
-    t: Any
+    t: float
     x: np.ndarray
-    value: Any
-    slope: Any
-    gradient: Any  # a function until the search ends, since only its last probe needs one
+    value: float
+    slope: float
+    gradient: np.ndarray
 
 
 def minimize_fmincg(
@@ -52,18 +52,17 @@ def minimize_fmincg(
     maxiter: int | None = None,
     tol: float | None = None,
     reduction: float = 1.0,
-    along: Callable[[np.ndarray, np.ndarray], Line] | None = None,
     callback: Callable[..., Any] | None = None,
-    bounds: Any = None,
-    constraints: Any = (),
-    **unused: Any,
+    bounds: object = None,
+    constraints: object = (),
+    **unused: object,
 ) -> OptimizeResult:
     """`fmincg` as a method for `scipy.optimize.minimize`, which must be given a `jac`.
 
     `maxiter` (100) counts line searches or, if negative, evaluations. With `tol`, the run ends once
     no entry of the gradient is larger. `reduction` is the fall in value that the first step should
     expect. Beside SciPy's usual fields, the result has `history`, the value after each successful
-    search. `along(x, s)` may offer a cheaper way to probe the line from x along s.
+    search. Other options are ignored, as SciPy requires.
     """
     from scipy.optimize import OptimizeResult
 
@@ -71,26 +70,13 @@ def minimize_fmincg(
         raise ValueError("fmincg cannot keep to bounds or constraints. Use method='L-BFGS-B'.")
     if not callable(jac):
         raise ValueError("fmincg needs the gradient. Give minimize jac=True, or a function as jac.")
-    if unknown := sorted(unused.keys() - {"hess", "hessp", "disp"}):
-        raise ValueError(f"Unknown option {unknown[0]!r}. fmincg takes maxiter, tol and reduction.")
     budget = 100 if maxiter is None else maxiter
-    result: Any = OptimizeResult(nit=0, nfev=1, status=1, history=[])
+    result = OptimizeResult(nit=0, nfev=0, status=1, history=[])
 
-    def objective(x: np.ndarray) -> tuple[Any, np.ndarray]:
-        value = np.asarray(fun(x.copy(), *args), dtype=float).reshape(())[()]
+    def objective(x: np.ndarray) -> tuple[np.float64, np.ndarray]:
+        result.nfev += 1
+        value = np.float64(np.asarray(fun(x.copy(), *args)).item())
         return value, np.array(jac(x.copy(), *args), dtype=float).reshape(x.shape)
-
-    def line(start: np.ndarray, s: np.ndarray) -> Line:
-        def in_full(t: float, x: np.ndarray) -> tuple[Any, Any, Any]:
-            value, gradient = objective(x)
-            return value, dot(gradient, s), lambda: gradient
-
-        def counted(t: float, x: np.ndarray) -> tuple[Any, Any, Any]:
-            result.nfev += 1
-            return probe(t, x)
-
-        probe = along(start, s) if along else in_full
-        return counted
 
     def converged() -> bool:
         return tol is not None and abs(result.jac).max() <= tol
@@ -98,8 +84,8 @@ def minimize_fmincg(
     result.x = np.array(x0, dtype=float)
     result.fun, result.jac = objective(result.x)
     searches = _searches(
-        line,
-        Probe(0.0, result.x, result.fun, None, result.jac),
+        objective,
+        Probe(0.0, result.x, result.fun, 0.0, result.jac),
         reduction,
         probes_left=lambda: -budget - result.nfev if budget < 0 else MAX_PROBES,
     )
@@ -143,7 +129,7 @@ def _asks_to_stop(callback: Callable[..., Any], result: OptimizeResult) -> bool:
 
 
 def _searches(
-    line: Callable[[np.ndarray, np.ndarray], Line],
+    objective: Objective,
     here: Probe,
     reduction: float,
     probes_left: Callable[[], int],
@@ -154,8 +140,7 @@ def _searches(
     t = reduction / (1 - slope)
     while True:
         start = here._replace(t=0.0, slope=slope)
-        succeeded, last = line_search(line(here.x, s), start, s, t, probes_left)
-        last = last._replace(gradient=last.gradient())
+        succeeded, last = line_search(objective, start, s, t, probes_left)
         yield last if succeeded else None
         if succeeded:
             here = last
@@ -168,7 +153,9 @@ def _searches(
 
 
 @np.errstate(all="ignore")
-def _next_direction(g: np.ndarray, s: np.ndarray, slope: Any, found: Probe) -> tuple[Any, Any, Any]:
+def _next_direction(
+    g: np.ndarray, s: np.ndarray, slope: float, found: Probe
+) -> tuple[np.ndarray, float, float]:
     """Return the next direction, the slope along it and the step to try first."""
     new = found.gradient
     s = (dot(new, new) - dot(g, new)) / dot(g, g) * s - new
@@ -179,13 +166,14 @@ def _next_direction(g: np.ndarray, s: np.ndarray, slope: Any, found: Probe) -> t
 
 
 def line_search(
-    line: Line, start: Probe, s: np.ndarray, t: Any, probes_left: Callable[[], int]
+    objective: Objective, start: Probe, s: np.ndarray, t: float, probes_left: Callable[[], int]
 ) -> tuple[bool, Probe]:
     """Look along s, from the step t, for a good point. Return success and the last probe."""
 
-    def advance(probe: Probe, by: Any) -> Probe:
-        t, x = probe.t + by, probe.x + by * s
-        return Probe(t, x, *line(t, x))
+    def advance(probe: Probe, by: float) -> Probe:
+        x = probe.x + by * s
+        value, gradient = objective(x)
+        return Probe(probe.t + by, x, value, dot(gradient, s), gradient)
 
     near, cap, probe = start, None, advance(start, t)
     spare = min(MAX_PROBES, probes_left())
@@ -206,7 +194,7 @@ def line_search(
         spare -= 1
 
 
-def _cubic(near: Probe, probe: Probe) -> tuple[Any, Any, Any, Any]:
+def _cubic(near: Probe, probe: Probe) -> tuple[float, float, float, float]:
     """Fit a cubic through two probes. Its minimum is (R - B) / A beyond `probe`."""
     w = near.t - probe.t
     A = 6 * (probe.value - near.value) / w + 3 * (probe.slope + near.slope)
@@ -215,7 +203,7 @@ def _cubic(near: Probe, probe: Probe) -> tuple[Any, Any, Any, Any]:
 
 
 @np.errstate(all="ignore")
-def _step_back(near: Probe, probe: Probe, first_value: Any) -> Any:
+def _step_back(near: Probe, probe: Probe, first_value: float) -> float:
     """How far to move from a probe that overshot. The result is negative."""
     w, A, B, R = _cubic(near, probe)
     if probe.value > first_value:
@@ -228,7 +216,7 @@ def _step_back(near: Probe, probe: Probe, first_value: Any) -> Any:
 
 
 @np.errstate(all="ignore")
-def _step_further(near: Probe, probe: Probe, cap: Any) -> Any:
+def _step_further(near: Probe, probe: Probe, cap: float | None) -> float:
     """How far to move from a probe that is still steep. `cap` is a step known to overshoot."""
     w, _, B, R = _cubic(near, probe)
     u = -probe.slope * w * w / (B + R)
@@ -240,6 +228,6 @@ def _step_further(near: Probe, probe: Probe, cap: Any) -> Any:
     return u if cap is None else max(u, (1 - MARGIN) * room)
 
 
-def dot(a: np.ndarray, b: np.ndarray) -> Any:
+def dot(a: np.ndarray, b: np.ndarray) -> float:
     """`a @ b` without waking BLAS's threads, which would spin on the cores that we need."""
     return np.einsum("i,i", a, b)

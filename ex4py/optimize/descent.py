@@ -1,12 +1,18 @@
 """Gradient descent on batches of examples: plain, and with Adam's steps."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from ex4py.core.parameters import Generator
+
+Rows = slice | np.ndarray
 # Given the parameters and some rows of the training set, the gradient on those rows.
-Gradient = Callable[[np.ndarray, Any], np.ndarray]
+Gradient = Callable[[np.ndarray, Rows], np.ndarray]
 # Given a gradient, how far each parameter should move against it.
 Rule = Callable[[np.ndarray], np.ndarray]
 
@@ -36,11 +42,11 @@ def adam(rate: float, steps: int) -> Rule:
 
 
 def passes(
-    gradient: Gradient, params: np.ndarray, rule: Rule, m: int, batch_size: int, rng: Any
+    gradient: Gradient, params: np.ndarray, rule: Rule, m: int, batch_size: int, rng: Generator
 ) -> Iterator[np.ndarray]:
     """Go through the m examples in a new order each time. Yield the parameters after each pass."""
     while True:
-        batches: list[Any] = [slice(None)]
+        batches: Sequence[Rows] = [slice(None)]
         if batch_size < m:
             batches = np.array_split(rng.permutation(m), -(-m // batch_size))
         for rows in batches:

@@ -49,6 +49,25 @@ def test_a_forked_child(digits):
         assert pool.apply_async(cost, digits).get(60)[0] == expected
 
 
+def test_overlapping_runs_leave_the_process_as_it_was():
+    code = """if True:
+        import os, numpy as np, scipy.optimize, ex4py
+        from concurrent.futures import ThreadPoolExecutor
+        from threadpoolctl import threadpool_info
+        X, y = ex4py.load_digits()
+        def state(): return threadpool_info(), np.geterr(), dict(os.environ)
+        def run(k):
+            ex4py.train(X, y, method=["sgd", "L-BFGS-B"][k % 2], max_iter=2 + 2 * k)
+            return np.geterr()
+        before = state()
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(run, range(4))) == [before[1]] * 4
+        assert state() == before, state()
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_editing_x_in_place_is_seen(digits):
     X, y = digits[0].copy(), digits[1]
     before = cost(X, y)[0]

@@ -1,33 +1,44 @@
 """`ex4py predict` on pictures: the digit in each."""
 
+import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
 
 from ex4py import Network
-from ex4py.files.dataset import label_text
+from ex4py.files import read
 from ex4py.files.escaping import printable
-from ex4py.images.digits import as_examples
+from ex4py.images.handwriting import read_digit
+from ex4py.images.layout import Layout, find_layout
 
 
-def read_pictures(network: Network, paths: list[Path], first: np.ndarray) -> int:
+def read_pictures(network: Network, paths: list[Path], first: np.ndarray | None = None) -> int:
     """Print each picture's digit, and return the exit status. `first` is the first one's pixels."""
-    print(printable(_read_digit(network, first, paths[0])))
-    return 0
+    layout, status = find_layout(network), 0
+    if len(layout.digits) < 10:
+        known = ", ".join(map(str, sorted(layout.digits)))
+        warnings.warn(f"this model knows only the digits {known}.", stacklevel=1)
+    for k, path in enumerate(paths):
+        try:
+            digit, confidence = _read(path, None if k else first, layout)
+        except (ValueError, OSError) as error:
+            if len(paths) == 1:
+                raise
+            # The mark keeps each later digit on its own picture's line.
+            line, note, status = "?", f"ex4py: error: {error}", 2
+        else:
+            line, note = str(digit), f"{path}: {digit}, with confidence {confidence:.0%}"
+        print(line, flush=True)
+        print(printable(note), file=sys.stderr)
+    return status
 
 
-def _read_digit(network: Network, grey: np.ndarray, path: Path) -> str:
-    from ex4py.images.handwriting import as_mnist
-
-    side = {400: 20, 784: 28}.get(network.sizes[0])
-    if side is None:
-        raise ValueError(
-            f"A picture needs a model with 400 or 784 inputs, not {network.sizes[0]}. "
-            "Make one with `ex4py train digits --out digits.mat`."
-        )
+def _read(path: Path, grey: np.ndarray | None, layout: Layout) -> tuple[int, float]:
+    content = read(path) if grey is None else grey
+    if not isinstance(content, np.ndarray):
+        raise ValueError(f"{path} is not a picture. Give it to `ex4py predict` by itself.")
     try:
-        image = as_mnist(grey)
+        return read_digit(content, layout)
     except ValueError as error:
         raise ValueError(f"Cannot find a digit in {path}: {error}.") from None
-    [label] = map(label_text, network.predict(as_examples(image[None], side)).tolist())
-    return "0" if label == "10" else label  # the course's label for zero

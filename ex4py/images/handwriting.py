@@ -1,60 +1,56 @@
-"""Prepare a picture of one digit as MNIST's images were prepared."""
+"""Read a picture of one digit, prepared as MNIST's images were prepared."""
+
+from itertools import product
 
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
+from ex4py.images.ink import find_ink, resized
+from ex4py.images.layout import Layout
+from ex4py.images.strokes import one_digit
+
 BOX, FRAME = 20, 28  # MNIST fits each digit in a 20-pixel box, within a 28-pixel frame
-STROKE = 0.11  # the thinnest usual stroke in MNIST, as a share of the digit's size
-FAINT = 0.2  # ink below this share of the darkest is the paper's grain
+DETAIL = 4  # we draw this many times larger, and then shrink
+STROKES = (0.11, 0.15)  # usual widths of a stroke in MNIST, as shares of the digit's size
+SLANTS = (0, 0.15, 0.3)  # MNIST's writers lean to the right
+WIDTHS = (0.8, 1, 1.25)
+SIZES = (BOX - 2, BOX)
 
 
-def as_mnist(grey: np.ndarray) -> np.ndarray:
-    """From grey pixels of any size to (28, 28): ink 1, paper 0, centred by its mass."""
-    ink = _thicken(_crop(_ink(grey)))
-    height, width = (max(1, round(side * BOX / max(ink.shape))) for side in ink.shape)
-    small = np.asarray(Image.fromarray(ink).resize((width, height), Image.Resampling.LANCZOS))
-    small = (small / small.max()).clip(0, 1)
-    centre = np.array(ndimage.center_of_mass(small))
-    top, left = np.round(FRAME / 2 - centre).clip(0, FRAME - np.array(small.shape)).astype(int)
-    frame = np.zeros((FRAME, FRAME))
-    frame[top : top + height, left : left + width] = small
-    return frame
+def read_digit(grey: np.ndarray, layout: Layout) -> tuple[int, float]:
+    """The digit in (height, width) pixels, and the confidence in it from 0 to 1."""
+    chances = layout.chances(as_mnist(one_digit(find_ink(grey)))).mean(axis=0)
+    return int(layout.digits[chances.argmax()]), float(chances.max())
 
 
-def _ink(grey: np.ndarray) -> np.ndarray:
-    """How far each pixel stands out from the paper around it, from 0 to 1."""
-    paper = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
-    smooth = ndimage.gaussian_filter(grey, max(grey.shape) / 700)
-    # An opening wipes out light strokes and a closing dark ones, which leaves the paper's shading.
-    window = max(grey.shape) // 2 | 1
-    padded, inside = np.pad(smooth, window, mode="edge"), (slice(window, -window),) * 2
-    light = smooth - ndimage.grey_opening(padded, window)[inside]
-    dark = ndimage.grey_closing(padded, window)[inside] - smooth
-    is_light = (light * (smooth - paper)).sum() > (dark * (paper - smooth)).sum()
-    ink = light if is_light else dark
-    ink = ink - np.median(ink) * (np.median(ink) < ink.max() / 3)
-    if ink.max() < 0.05:
-        raise ValueError("it looks blank. Draw one digit, in a colour that stands out")
-    ink /= ink.max()
-    return np.where(ink > FAINT, ink, 0).astype(np.float32)
+def as_mnist(digit: np.ndarray) -> np.ndarray:
+    """From cropped ink to (m, 28, 28): the digit as several hands and pens might write it."""
+    digit = np.pad(resized(digit, BOX * DETAIL), BOX * DETAIL // 2)
+    pens = [_thickened(digit, stroke * BOX * DETAIL) for stroke in STROKES]
+    spread = np.cov(np.nonzero(pens[0]))
+    upright = spread[0, 1] / spread[0, 0] / 2  # undoes half of the writer's own slant
+    hands = [_bent(*way) for way in product(pens, np.add(SLANTS, upright), WIDTHS)]
+    return np.array([_framed(*way) for way in product(hands, SIZES)])
 
 
-def _crop(ink: np.ndarray) -> np.ndarray:
-    """Cut down to the digit's strokes, leaving out specks."""
-    blots, _ = ndimage.label(ink, np.ones((3, 3)))
-    masses = np.bincount(blots.ravel(), ink.ravel())
-    ink = ink * (masses > masses.max() / 12)[blots]
-    return ink[ndimage.find_objects((ink > 0).astype(int))[0]]
-
-
-def _thicken(ink: np.ndarray) -> np.ndarray:
+def _thickened(ink: np.ndarray, width: float) -> np.ndarray:
     """Widen a pen's fine line, which shrinking would otherwise fade away."""
-    solid = np.pad(ink > 0.5, 1)
+    solid = ink > 0.45 * ink.max()
     # In a stroke of width w, the distance to the paper averages w/4 + 1/2.
-    stroke = 4 * (ndimage.distance_transform_edt(solid)[solid].mean() - 0.5) if solid.any() else 1
-    extra = int((STROKE * max(ink.shape) - stroke) / 2)
-    if extra < 1:
-        return ink
-    distance = ndimage.distance_transform_edt(np.pad(ink < 0.35, extra, constant_values=True))
-    return (distance <= extra).astype(np.float32)
+    stroke = 4 * (ndimage.distance_transform_edt(solid)[solid].mean() - 0.5)
+    return 1.0 * (ndimage.distance_transform_edt(~solid) <= max(0, width - stroke) / 2)
+
+
+def _bent(ink: np.ndarray, slant: float, width: float) -> np.ndarray:
+    """Lean a digit to the right by `slant`, and stretch it sideways by `width`."""
+    matrix, centre = np.array([[1, 0], [slant, 1 / width]]), np.array(ink.shape) / 2
+    return ndimage.affine_transform(ink, matrix, centre - matrix @ centre, order=0)
+
+
+def _framed(ink: np.ndarray, size: int) -> np.ndarray:
+    """Shrink a digit to `size`, and centre it by its mass in the (28, 28) frame."""
+    small = resized(ink[ndimage.find_objects((ink > 0).astype(int))[0]], size)
+    offset = np.array(ndimage.center_of_mass(small)) - FRAME / 2
+    return ndimage.affine_transform(
+        small, np.eye(2), offset, (FRAME, FRAME), order=1, mode="grid-constant"
+    )

@@ -57,6 +57,7 @@ def is_useless(table: Table, k: int) -> bool:
         if row[k] in seen:
             return not heading and not any(row[k] for row in table.rows)
         seen.add(row[k])
+    seen = {re.sub(r"[.,]0{1,2}$", "", cell) for cell in seen}
     if not all(cell.isdecimal() for cell in seen):
         # Codes such as P017 have no order to know them by, so there the heading has to tell.
         measured = any("." in cell or "," in cell for cell in seen)

@@ -37,7 +37,7 @@ def label_key(label: str) -> tuple[float, str]:
             return number, ""
     except ValueError:
         pass
-    label = unicodedata.normalize("NFC", label)
+    label = unicodedata.normalize("NFKC", label)
     return np.inf, label.casefold() if len(label) > 1 else label
 
 

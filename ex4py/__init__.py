@@ -8,6 +8,7 @@ from ex4py.course.gradient_check import checkNNGradients, computeNumericalGradie
 from ex4py.course.one_vs_all import lrCostFunction, oneVsAll, predictOneVsAll
 from ex4py.course.optimize import fmincg, optimset
 from ex4py.course.weights import debugInitializeWeights, randInitializeWeights, reroll, unroll
+from ex4py.crosscheck import compare, from_octave
 from ex4py.files import load, save
 from ex4py.images.digits import load_digits
 from ex4py.model.network import Network
@@ -18,10 +19,12 @@ __all__ = [
     "Network",
     "check",
     "checkNNGradients",
+    "compare",
     "computeNumericalGradient",
     "debugInitializeWeights",
     "displayData",
     "fmincg",
+    "from_octave",
     "load",
     "load_digits",
     "lrCostFunction",

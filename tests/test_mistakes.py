@@ -7,9 +7,9 @@ import re
 import pytest
 from conftest import ROOT
 from corpus import BASES, SOLUTIONS, is_octave, with_slips, write
+from ex4py.checker.mistakes import BY_ID
 
 from ex4py import check
-from ex4py.checker.mistakes import BY_ID
 
 # Where the checker's documented rules part from a solution's label.
 EXCEPTIONS = {

@@ -1,36 +1,44 @@
-"""The process in which a learner's files run. `process.py` starts it, in a scratch folder."""
+"""The process in which a learner's files run. isolation.py starts it, in a scratch folder."""
 
 import faulthandler
-import json
 import os
+import pickle
+import socket
 import sys
-import time
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
 
-from ex4py.checker.finder import find
-from ex4py.checker.grading import grade
-from ex4py.checker.report import failure
-from ex4py.checker.samples import sample
-from ex4py.checker.solution import Unusable
+MAX_MEMORY = 8 * 2**30
 
 
-def work(request: dict[str, Any]) -> dict[str, Any]:
-    try:
-        with find(Path(request["path"]), request["cost"]) as solution:
-            graded = grade(solution, request["cost"], request["gradient"], request["strict"])
-            wanted = request["sample"]
-            samples = {} if wanted is None else sample(solution, graded, frozenset(wanted))
-            return {"report": vars(graded.report), **samples}
-    except (Unusable, OSError) as error:
-        return {"report": vars(failure("load-error", str(error)))}
+def _refuse(*arguments: object) -> None:
+    raise OSError("ex4py checks offline, so that nothing is ever submitted")
+
+
+def main() -> None:
+    scratch = Path.cwd().parent
+    os.dup(1)  # our parent waits for this to close, and nothing else may write to it
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+
+    socket.socket.connect = _refuse  # type: ignore[method-assign]
+
+    def publish(result: object) -> None:
+        (scratch / "draft").write_bytes(pickle.dumps(result))
+        (scratch / "draft").replace(scratch / "result")
+
+    job, arguments, seconds = pickle.loads((scratch / "request").read_bytes())
+    with (scratch / "stuck").open("w") as stuck:
+        # This ends even a loop inside C, and even if our parent is gone. It also says where.
+        faulthandler.dump_traceback_later(seconds, file=stuck, exit=True)
+        resolve_name(job)(*arguments, publish)
+    os._exit(0)  # without waiting for any thread that the learner started
 
 
 if __name__ == "__main__":
-    request, scratch = json.loads(sys.argv[1]), Path.cwd().parent
-    with (scratch / "stuck.txt").open("w") as stuck:
-        # This ends even a loop inside C, and even if our parent is gone. It also says where.
-        seconds = max(request["deadline"] - time.time(), 0.001)
-        faulthandler.dump_traceback_later(seconds, file=stuck, exit=True)
-        (scratch / "result.json").write_text(json.dumps(work(request)))
-    os._exit(0)  # without waiting for any thread that the learner started
+    main()

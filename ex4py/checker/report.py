@@ -1,24 +1,39 @@
-"""The checker's verdict, and how it looks in a terminal, a notebook and JSON."""
+"""The checker's verdict on one solution."""
 
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ex4py.files.escaping import printable
-
-COLOURS = {"correct": "green", "right": "green", "wrong": "red", "error": "red"}
+from ex4py.checker.loading.program import Place
+from ex4py.display.document import TONES, Block, Displayed, Table, Text
 
 
 class Finding(NamedTuple):
+    """`place` is a line to look at, and `about` says why. It is `proved` if mending that line alone
+    was seen to mend the numbers; `fix` is then the edit, as a diff, if there was a small one."""
+
     id: str
     what: str
     evidence: str = ""
     hint: str = ""
+    place: Place | None = None
+    about: str = ""
+    proved: bool = False
+    fix: str = ""
 
     @property
     def message(self) -> str:
-        return " ".join(filter(None, [self.what, self.evidence, self.hint]))
+        where = f"{self.place}: {self.place.source}" if self.place else ""
+        return " ".join(filter(None, [self.what, where, self.about, self.evidence, self.hint]))
+
+    def to_dict(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"id": self.id, "message": self.message}
+        if self.place:
+            found |= {
+                key: value for key, value in self.place._asdict().items() if value is not None
+            }
+            found |= {"proved": self.proved} | ({"fix": self.fix} if self.fix else {})
+        return found
 
 
 class Part(NamedTuple):
@@ -30,25 +45,56 @@ class Part(NamedTuple):
     out_of: int = 0
 
 
+class Variable(NamedTuple):
+    """One of the learner's variables, beside the lectures' step that has its value."""
+
+    name: str
+    line: str
+    shape: str
+    step: str
+    status: str
+
+
 @dataclass(repr=False)
-class Report:
-    """`verdict` is correct, wrong, unfinished or error. `changes` lead to Octave's conventions."""
+class Report(Displayed):
+    """`verdict` is correct, wrong, unfinished or error. `changes` lead to Octave's conventions.
+
+    `inputs` are the arguments that the main function got, by name, on the test that is quoted.
+    """
 
     verdict: str
+    exercise: int | None = None
+    file: str | None = None
     subject: str = ""
     parts: list[Part] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     conventions: dict[str, str] = field(default_factory=dict)
     changes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:  # JSON turns these into lists
-        self.parts = [Part(*part) for part in self.parts]
-        self.findings = [Finding(*finding) for finding in self.findings]
+    steps: list[Variable] = field(default_factory=list)
+    inputs: dict[str, Any] = field(default_factory=dict)
 
     @property
     def score(self) -> int:
         return sum(part.points for part in self.parts)
+
+    @property
+    def headline(self) -> str:
+        if self.verdict != "correct" and self.score == 100:
+            spoilt = [
+                p for p in self.parts if p.status not in ("right", "not found", "not checked")
+            ]
+            but = (
+                f"{spoilt[0].name} is {spoilt[0].status.replace('error', 'failing')}"
+                if spoilt
+                else "--strict refuses it"
+            )
+            return f"The scored parts are right (100/100), but {but}"
+        is_old = self.verdict == "correct" and any(f.id == "old-library" for f in self.findings)
+        return (
+            f"{self.verdict.capitalize()}: {self.score}/100"
+            + ", but it needs a change to run here" * is_old
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """What `ex4py check --json` prints."""
@@ -57,51 +103,48 @@ class Report:
             "score": self.score,
             "parts": [part._asdict() for part in self.parts],
             "conventions": self.conventions,
-            "findings": [{"id": f.id, "message": f.message} for f in self.findings],
-        }
+            "findings": [finding.to_dict() for finding in self.findings],
+            "file": self.file,
+            "exercise": self.exercise,
+            "notes": self.notes,
+        } | ({"steps": [variable._asdict() for variable in self.steps]} if self.steps else {})
 
-    def __rich_console__(self, console: Any, options: Any) -> Iterator[Any]:
-        from rich.padding import Padding
-        from rich.text import Text
-
-        def text(words: str, style: str = "", indent: int = 0) -> Padding:
-            return Padding(Text(printable(words), style), (0, 0, 0, indent), expand=False)
-
-        heading = f"{self.verdict.capitalize()}: {self.score}/100"
-        colour = COLOURS.get(self.verdict, "yellow")
-        yield Text.assemble((heading, f"bold {colour}"), "   ", printable(self.subject))
+    def blocks(self) -> Iterator[Block]:
+        yield Text(f"{self.headline}   {self.subject}".strip(), "title", TONES[self.verdict])
         if self.parts:
-            yield Text()
-        for name, status, points, out_of in self.parts:
-            marks = f"{points:>2}/{out_of}" if out_of else ""
-            yield Text.assemble(f"  {name:<24}{marks:<8}", (status, COLOURS.get(status, "yellow")))
+            yield Table(
+                [
+                    (p.name, f"{p.points:>2}/{p.out_of}" * bool(p.out_of), p.status)
+                    for p in self.parts
+                ]
+            )
+        shown = set()
         for finding in self.findings:
-            yield from (Text(), text(f"{finding.what} [{finding.id}]", "bold"))
-            if finding.evidence:
-                yield text(finding.evidence, indent=2)
-            if finding.hint:
-                yield text(f"Hint: {finding.hint}", indent=2)
+            yield Text(f"{finding.what} [{finding.id}]", "heading")
+            if finding.place:
+                yield Text(f"{finding.place}:  {finding.place.source}", "code")
+            is_new = (finding.place, finding.about) not in shown
+            shown.add((finding.place, finding.about))
+            details = [
+                finding.about * is_new,
+                finding.evidence,
+                finding.hint and f"Hint: {finding.hint}",
+            ]
+            yield from (Text(words, "detail") for words in details if words)
+            if finding.fix and is_new:
+                yield Text(finding.fix, "code")
+        if self.steps:
+            yield Text("Your variables, beside the lectures' steps", "heading")
+            yield Table(self.steps, ["Variable", "Line", "Shape", "Step", ""])
         if self.conventions:
-            listed = "; ".join(f"{topic}: {name}" for topic, name in self.conventions.items())
-            yield from (Text(), text("Conventions", "bold"), text(listed, indent=2))
+            yield Text("Conventions", "heading")
+            yield Text(
+                "; ".join(f"{topic}: {name}" for topic, name in self.conventions.items()), "detail"
+            )
         if self.changes:
-            yield from (Text(), text("To exchange vectors with Octave", "bold"))
-            yield from (text(change, indent=2) for change in self.changes)
-        for note in self.notes:
-            yield from (Text(), text(note))
-
-    def _recorded(self) -> Any:
-        from rich.console import Console
-
-        console = Console(file=io.StringIO(), width=88, record=True, force_jupyter=False)
-        console.print(self)
-        return console
-
-    def __repr__(self) -> str:
-        return "\n".join(map(str.rstrip, self._recorded().export_text().splitlines()))
-
-    def _repr_html_(self) -> str:
-        return self._recorded().export_html(inline_styles=True, code_format="<pre>{code}</pre>")
+            yield Text("To exchange vectors with Octave", "heading")
+            yield from (Text(change, "detail") for change in self.changes)
+        yield from map(Text, self.notes)
 
 
 def failure(id_: str, what: str, hint: str = "") -> Report:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ex4py.cli.parser import build_parser
-from ex4py.files.escaping import printable
+from ex4py.display.escaping import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:

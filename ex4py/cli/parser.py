@@ -2,8 +2,10 @@
 
 import argparse
 import csv
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+
+AddOption = Callable[..., object]
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -13,13 +15,27 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, summary: str, more: str = "") -> Any:
+    def command(name: str, summary: str, more: str = "") -> AddOption:
         description = f"{summary[0].upper()}{summary[1:]}. {more}"
         return commands.add_parser(name, help=summary, description=description).add_argument
 
     add = command("run", "do every step of the exercise", "It needs no input files.")
     add("--seed", type=int, default=42, metavar="N", help="as rand('state', N) (default: 42)")
-    add("--lambda", dest="lambda_", type=float, default=1, metavar="L", help="λ (default: 1)")
+    add(
+        "--lambda",
+        dest="lambdas",
+        type=_numbers,
+        default=[1],
+        metavar="L",
+        help="λ, or several to compare, as 0,1,3,10 (default: 1)",
+    )
+    add(
+        "--with",
+        dest="own",
+        type=Path,
+        metavar="PATH",
+        help="use your own functions, as for `check`",
+    )
     add("--iterations", type=int, default=50, metavar="N", help="of fmincg (default: 50)")
     add("--weights", type=Path, metavar="FILE", help="the course's (default: ./ex4weights.mat)")
     add("--out", type=Path, default="ex4_output", metavar="DIR", help="(default: ex4_output)")
@@ -27,13 +43,16 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(
         "check",
-        "grade your code, and name its mistakes",
+        "grade your code, and show the faulty line",
         "This runs your functions, and is no sandbox. "
         "Exit status: 0 correct, 1 wrong or unfinished, 2 error.",
     )
     add("path", type=Path, metavar="PATH", help="a .py file, a notebook, a .m file or a folder")
     add("--strict", action="store_true", help="demand Octave's conventions")
     add("--json", action="store_true", help="print the report as JSON")
+    add("--fix", action="store_true", help="also print the edit that mends each faulty line")
+    add("--steps", action="store_true", help="print your variables beside the lectures' steps")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="(default: 10)")
     _add_solution_options(add)
 
     add = command(
@@ -43,6 +62,17 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("a", type=Path, metavar="A", help="code, as for `check`, or a saved workspace")
     add("b", type=Path, metavar="B", nargs="?", help="the same (default: our Octave code, live)")
+    add(
+        "--script",
+        type=Path,
+        metavar="FILE.m",
+        help="run this Octave script of B's, and replay its calls on A",
+    )
+    add("--data", type=Path, metavar="FILE", help="take the arguments from this workspace, by name")
+    add("--strict", action="store_true", help="fail labels and indices that are off by one")
+    add(
+        "--timeout", type=float, metavar="SECONDS", help="(default: 10; 60 with --script or --data)"
+    )
     _add_solution_options(add)
 
     add = command("start", "write a starter with empty functions", "It overwrites nothing.")
@@ -87,10 +117,17 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_solution_options(add: Any) -> None:
+def _add_solution_options(add: AddOption) -> None:
+    add("--exercise", type=int, choices=(3, 4), help="(default: whichever is there; 4 if both)")
     add("--cost", metavar="NAME", help="the cost function, if it has an unusual name")
     add("--gradient", metavar="NAME", help="the gradient function, if it is a separate one")
-    add("--timeout", type=float, default=10, metavar="SECONDS", help="(default: 10)")
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(number) for number in text.split(",", 19)]
+    except ValueError:
+        raise argparse.ArgumentTypeError("give a number, or up to 20 such as 0,1,3,10") from None
 
 
 def _names(text: str) -> list[str]:

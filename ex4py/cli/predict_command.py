@@ -7,8 +7,8 @@ import numpy as np
 
 from ex4py import Network
 from ex4py.cli.examples import read_data
+from ex4py.display.escaping import printable
 from ex4py.files import dataset, is_picture
-from ex4py.files.escaping import printable
 
 
 def main(options: Namespace) -> int:
@@ -16,11 +16,11 @@ def main(options: Namespace) -> int:
     # The model may be several files. The data are the pictures at the end, or else the last file.
     first = next((k for k, path in enumerate(paths) if k and is_picture(path)), len(paths) - 1)
     path = paths[first]
-    network, content = Network.load(*paths[:first]), read_data(path)
-    if isinstance(content, np.ndarray):
+    network = Network.load(*paths[:first])
+    if is_picture(path) or isinstance(content := read_data(path), np.ndarray):
         from ex4py.cli.read_pictures import read_pictures
 
-        return read_pictures(network, paths[first:], content)
+        return read_pictures(network, paths[first:])
     if isinstance(content, dict):
         data = dataset.from_variables(content, path, options.label or "y", network.sizes[0])
     else:

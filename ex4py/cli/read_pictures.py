@@ -7,21 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from ex4py import Network
+from ex4py.display.escaping import printable
 from ex4py.files import read
-from ex4py.files.escaping import printable
 from ex4py.images.handwriting import read_digit
 from ex4py.images.layout import Layout, find_layout
 
 
-def read_pictures(network: Network, paths: list[Path], first: np.ndarray | None = None) -> int:
-    """Print each picture's digit, and return the exit status. `first` is the first one's pixels."""
+def read_pictures(network: Network, paths: list[Path]) -> int:
+    """Print each picture's digit, and return the exit status."""
     layout, status = find_layout(network), 0
     if len(layout.digits) < 10:
         known = ", ".join(map(str, sorted(layout.digits)))
         warnings.warn(f"this model knows only the digits {known}.", stacklevel=1)
-    for k, path in enumerate(paths):
+    for path in paths:
         try:
-            digit, confidence = _read(path, None if k else first, layout)
+            digit, confidence = _read(path, layout)
         except (ValueError, OSError) as error:
             if len(paths) == 1:
                 raise
@@ -34,8 +34,8 @@ def read_pictures(network: Network, paths: list[Path], first: np.ndarray | None 
     return status
 
 
-def _read(path: Path, grey: np.ndarray | None, layout: Layout) -> tuple[int, float]:
-    content = read(path) if grey is None else grey
+def _read(path: Path, layout: Layout) -> tuple[int, float]:
+    content = read(path)
     if not isinstance(content, np.ndarray):
         raise ValueError(f"{path} is not a picture. Give it to `ex4py predict` by itself.")
     try:

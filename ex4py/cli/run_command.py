@@ -5,21 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from ex4py import Network, load_digits, nnCostFunction, octave_rng, sigmoidGradient, train, unroll
+import ex4py
+from ex4py import Network, load_digits, octave_rng, unroll
 from ex4py.cli import plots
-from ex4py.cli.console import new_console
+from ex4py.cli.console import show
 from ex4py.cli.data_command import make_folder
+from ex4py.cli.functions import Functions, functions, trained
 from ex4py.core import arguments
 from ex4py.core.parameters import COURSE_SIZES
 from ex4py.course.gradient_check import both_gradients, relative_difference
-from ex4py.files.escaping import printable
+from ex4py.display.document import Table, Text
 
-# A step, our result, the expected one, and whether they agree (None if nothing is expected).
-Row = tuple[str, str, str, bool | None]
+Row = tuple[str, str, str, str]  # a step, the result, the expected one, and whether they agree
 
 # What the course's own code gives in Octave.
 HANDOUT_COSTS = {0: "0.287629", 1: "0.383770", 3: "0.576051"}
@@ -29,46 +27,87 @@ SEED_42 = "0.48186", "95.06%"
 
 
 def main(options: Namespace) -> None:
-    arguments.scalar(options.lambda_, "--lambda")
+    for lambda_ in options.lambdas:
+        arguments.scalar(lambda_, "--lambda")
     arguments.whole(options.iterations, "--iterations")
-    rng, weights = octave_rng(options.seed), _course_weights(options.weights)
+    octave_rng(options.seed)
+    weights = _course_weights(options.weights)
     make_folder(options.out)
     X, y = load_digits()
-    console = new_console()
+    with functions(options.own) as used:
+        if len(options.lambdas) > 1:
+            figures = _compare_lambdas(used, X, y, options)
+        else:
+            figures = _exercise(used, weights, X, y, options)
+    plots.save_and_show(figures, options.out, options.show)
 
-    if weights:
-        _show(console, "1. The cost of the course's weights", _handout_costs(weights, X, y))
-    else:
-        _show(console, "1. The cost of a small 2-2-4 network", _small_costs())
-        console.print(
-            "There is no ex4weights.mat here, so that was a small case recorded in Octave.\n"
-            "For the handout's three costs, pass --weights FILE.\n"
+
+def _exercise(
+    used: Functions, weights: Network | None, X: np.ndarray, y: np.ndarray, options: Namespace
+) -> plots.Figures:
+    def table(title: str, rows: Iterator[Row]) -> None:
+        show(
+            [
+                Text(title, "heading"),
+                Table(list(rows), ["", "ex4py" if used is ex4py else "yours", "expected", ""]),
+            ]
         )
-    slopes = (_row(f"z = {z}", f"{sigmoidGradient(z):.6f}", SLOPES[z]) for z in SLOPES)
-    _show(console, "2. The sigmoid's gradient", slopes)
-    _show(console, "3. Backpropagation against finite differences", _gradient_checks())
-    network = train(
-        X, y, lambda_=options.lambda_, max_iter=options.iterations, rng=rng, progress=True
+        print()
+
+    [lambda_], any_size = options.lambdas, getattr(used, "takes_any_size", True)
+    if weights:
+        table("1. The cost of the course's weights", _handout_costs(used, weights, X, y))
+    elif any_size:
+        table("1. The cost of a small 2-2-4 network", _small_costs(used))
+        print("There is no ex4weights.mat here, so that was a small case recorded in Octave.")
+        print("For the handout's three costs, pass --weights FILE.\n")
+    slopes = (_row(f"z = {z}", f"{used.sigmoidGradient(z):.6f}", SLOPES[z]) for z in SLOPES)
+    table("2. The sigmoid's gradient", slopes)
+    if any_size:
+        table("3. Backpropagation against finite differences", _gradient_checks(used))
+    else:
+        print("Your functions take their sizes for granted, so the small networks are left out.\n")
+    network = trained(used, X, y, lambda_, options.iterations, options.seed)
+    table(
+        f"4. Training from seed {options.seed} at λ = {lambda_:g}",
+        _training(used, network, X, y, options),
     )
-    title = f"4. Training from seed {options.seed} at λ = {options.lambda_:g}"
-    _show(console, title, _training(network, X, y, options))
 
     sample = X[octave_rng(options.seed).permutation(len(X))[:100]]
-    figures = {
+    return {
         "digits.png": plots.tiles(sample, "100 of the digits", options.show),
-        "cost.png": plots.cost_curve(network.history, options.show),
-        "hidden_units.png": plots.tiles(network.W[0], "The 25 hidden units", options.show),
+        "cost.png": plots.cost_curve(network.history, lambda_, options.show),
+        "hidden_units.png": plots.tiles(
+            network.W[0], f"The 25 hidden units at λ = {lambda_:g}", options.show
+        ),
     }
-    for name, figure in figures.items():
-        plots.write(figure, options.out / name)
-        print(printable(f"Saved {options.out / name}"))
-    if options.show:
-        from matplotlib import pyplot
 
-        if figure.canvas.required_interactive_framework is None:
-            print("There is no screen to show them on. Open the saved files.")
-        else:
-            pyplot.show()
+
+def _compare_lambdas(
+    used: Functions, X: np.ndarray, y: np.ndarray, options: Namespace
+) -> plots.Figures:
+    """The handout's optional part. Every fifth digit is held out, to show what overfits."""
+    held, lambdas = np.arange(len(X)) % 5 == 0, sorted(set(options.lambdas))
+    networks = [
+        trained(used, X[~held], y[~held], lambda_, options.iterations, options.seed)
+        for lambda_ in lambdas
+    ]
+    right = np.array([used.predict(*network.thetas, X) == y for network in networks])
+    accuracies = {"Training": right[:, ~held].mean(axis=1), "Held out": right[:, held].mean(axis=1)}
+    rows = [
+        (f"{lambda_:g}", *(f"{share:.2%}" for share in shares))
+        for lambda_, *shares in zip(lambdas, *accuracies.values(), strict=True)
+    ]
+    title = f"Accuracy after {options.iterations} iterations on 4,000 digits, with 1,000 held out"
+    show([Text(title, "heading"), Table(rows, ["λ", *accuracies])])
+    print()
+    units = {
+        f"λ = {lambda_:g}": network.W[0] for lambda_, network in zip(lambdas, networks, strict=True)
+    }
+    return {
+        "lambda.png": plots.accuracy_by_lambda(lambdas, accuracies, options.show),
+        "hidden_units.png": plots.panels(units, "The 25 hidden units", options.show),
+    }
 
 
 def _course_weights(given: Path | None) -> Network | None:
@@ -84,49 +123,50 @@ def _course_weights(given: Path | None) -> Network | None:
     return network
 
 
-def _row(step: str, result: str, expected: str) -> Row:
-    return step, result, expected, result == expected
+def _row(step: str, result: str, expected: str, agrees: bool | None = None) -> Row:
+    return (
+        step,
+        result,
+        expected,
+        "ok" if (result == expected if agrees is None else agrees) else "differs",
+    )
 
 
-def _handout_costs(weights: Network, X: np.ndarray, y: np.ndarray) -> Iterator[Row]:
+def _handout_costs(
+    used: Functions, weights: Network, X: np.ndarray, y: np.ndarray
+) -> Iterator[Row]:
     for lambda_, expected in HANDOUT_COSTS.items():
-        J, _ = nnCostFunction(unroll(*weights.thetas), *COURSE_SIZES, X, y, lambda_)
+        J, _ = used.nnCostFunction(unroll(*weights.thetas), *COURSE_SIZES, X, y, lambda_)
         yield _row(f"Cost at λ = {lambda_}", f"{J:.6f}", expected)
-    yield _row("Accuracy", f"{np.mean(weights.predict(X) == y):.2%}", "97.52%")
+    yield _row("Accuracy", f"{np.mean(used.predict(*weights.thetas, X) == y):.2%}", "97.52%")
 
 
-def _small_costs() -> Iterator[Row]:
+def _small_costs(used: Functions) -> Iterator[Row]:
     params, X, y = np.arange(1, 19) / 10, np.cos([[1, 2], [3, 4], [5, 6]]), [4, 2, 3]
     for lambda_, expected in SMALL_COSTS.items():
-        J, _ = nnCostFunction(params, 2, 2, 4, X, y, lambda_)
+        J, _ = used.nnCostFunction(params, 2, 2, 4, X, y, lambda_)
         yield _row(f"Cost at λ = {lambda_}", f"{J:.6f}", expected)
 
 
-def _gradient_checks() -> Iterator[Row]:
+def _gradient_checks(used: Functions) -> Iterator[Row]:
     for lambda_ in (0, 3):
-        gap = relative_difference(*both_gradients(lambda_, nnCostFunction))
-        yield f"Relative difference at λ = {lambda_}", f"{gap:.1e}", "under 1e-9", gap < 1e-9
+        gap = relative_difference(*both_gradients(lambda_, used.nnCostFunction))
+        yield _row(f"Relative difference at λ = {lambda_}", f"{gap:.1e}", "under 1e-9", gap < 1e-9)
 
 
-def _training(network: Network, X: np.ndarray, y: np.ndarray, options: Namespace) -> Iterator[Row]:
-    cost = (
-        f"Cost after {len(network.history)} iterations",
-        f"{network.cost(X, y, options.lambda_):.5f}",
-    )
-    accuracy = "Training accuracy", f"{np.mean(network.predict(X) == y):.2%}"
-    as_handout = (options.lambda_, options.iterations) == (1, 50)
+def _training(
+    used: Functions, network: Network, X: np.ndarray, y: np.ndarray, options: Namespace
+) -> Iterator[Row]:
+    J, _ = used.nnCostFunction(unroll(*network.thetas), *COURSE_SIZES, X, y, options.lambdas[0])
+    cost = f"Cost after {len(network.history)} iterations", f"{J:.5f}"
+    accuracy = "Training accuracy", f"{np.mean(used.predict(*network.thetas, X) == y):.2%}"
+    as_handout = (options.lambdas[0], options.iterations) == (1, 50)
     if as_handout and options.seed == 42:
-        yield from (_row(*cost, SEED_42[0]), _row(*accuracy, SEED_42[1]))
+        # Two right cost functions round differently, which grows to about 1e-5 over a run.
+        yield from (
+            _row(*cost, SEED_42[0], abs(J - float(SEED_42[0])) < 1e-4),
+            _row(*accuracy, SEED_42[1]),
+        )
     else:
-        yield *cost, "", None
-        yield *accuracy, "about 95.3%" if as_handout else "", None
-
-
-def _show(console: Console, title: str, rows: Iterator[Row]) -> None:
-    table = Table(title=title, title_justify="left", title_style="bold", box=None)
-    for heading, width in (("", 30), ("ex4py", 10), ("expected", 11), ("", 7)):
-        table.add_column(heading, min_width=width)
-    marks = {True: Text("ok", "green"), False: Text("differs", "red"), None: Text()}
-    for *cells, agrees in rows:
-        table.add_row(*map(str, cells), marks[agrees])
-    console.print(table, "")
+        yield *cost, "", ""
+        yield *accuracy, "about 95.3%" if as_handout else "", ""

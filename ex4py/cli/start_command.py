@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ex4py.cli.data_command import make_folder, write_digits
-from ex4py.files.escaping import printable
+from ex4py.display.escaping import printable
 from ex4py.files.writing import replacing
 
 # The name, the outputs, the inputs, what to write, and what it returns until then.

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ex4py import load, octave_rng, train
+from ex4py import Network, load, octave_rng, train
 from ex4py.cli.examples import read_data
 from ex4py.core import arguments
+from ex4py.display.escaping import printable
 from ex4py.files import dataset
-from ex4py.files.escaping import printable
 from ex4py.files.model import VERSION_NAME
 from ex4py.files.writing import require_folder
 from ex4py.model import optimizers
@@ -68,7 +68,7 @@ def main(options: Namespace) -> None:
         title = "Held-out examples" if held.any() else "Training examples"
         if names == [str(k) for k in range(1, 11)] and X.shape[1] in (400, 784):
             names[-1] = "0"  # the course's digits, in which 10 stands for zero
-        _draw(options, model.history, y[shown] - 1, predicted[shown] - 1, names, title)
+        _draw(options, model, y[shown] - 1, predicted[shown] - 1, names, title)
 
 
 def _check_outputs(options: Namespace) -> None:
@@ -142,7 +142,7 @@ def _hold_out(y: np.ndarray, share: float, seed: int) -> np.ndarray:
 
 def _draw(
     options: Namespace,
-    history: np.ndarray,
+    model: Network,
     true: np.ndarray,
     predicted: np.ndarray,
     names: list[str],
@@ -151,8 +151,9 @@ def _draw(
     from ex4py.cli import plots
 
     if options.curve:
-        plots.write(plots.cost_curve(history), options.curve)
-        print(printable(f"Saved {options.curve}"))
+        plots.write(plots.cost_curve(model.history, model.lambda_ or 0), options.curve)
     if options.confusion:
-        plots.write(plots.confusion(true, predicted, names, title), options.confusion)
-        print(printable(f"Saved {options.confusion}"))
+        plots.write(
+            plots.confusion(true, predicted, names, f"{title} at λ = {model.lambda_:g}"),
+            options.confusion,
+        )

@@ -11,6 +11,7 @@ from ex4py.core import parameters
 
 T = TypeVar("T")
 
+ORDERS: dict[str, parameters.Order] = {"f": "F", "c": "C"}
 MAX_WEIGHTS = 100_000_000
 
 
@@ -150,8 +151,11 @@ def require_finite(X: np.ndarray) -> None:
         )
 
 
-def targets(value: object, m: int, K: int) -> np.ndarray:
-    """y as the one-hot Y, (K, m), from labels 1..K or one-hot rows. With K = 1, y is 0 or 1."""
+def targets(value: object, m: int, K: int, first: int = 1) -> np.ndarray:
+    """y as the one-hot Y, (K, m), from labels that start at `first`, or from one-hot rows.
+
+    With K = 1, y is 0 or 1.
+    """
     y = numbers(value, "y")
     if K > 1 and (y.shape == (m, K) or (m == 1 and y.shape == (K,))):
         return _one_hot(y.reshape(m, K))
@@ -162,9 +166,10 @@ def targets(value: object, m: int, K: int) -> np.ndarray:
             f"or a one-hot y of shape ({m}, {K}).{cure}"
         )
     y = y.ravel()
-    Y = y == np.arange(1, K + 1)[:, None]
+    first = first if K > 1 else 1
+    Y = y == np.arange(first, first + K)[:, None]
     if np.count_nonzero(Y) + (np.count_nonzero(y == 0) if K == 1 else 0) != m:
-        raise ValueError(_bad_labels(y, K))
+        raise ValueError(_bad_labels(y, K, first))
     return Y
 
 
@@ -176,17 +181,29 @@ def _one_hot(y: np.ndarray) -> np.ndarray:
     return Y
 
 
-def _bad_labels(y: np.ndarray, K: int) -> str:
-    found = y[~np.isin(y, range(1, K + 1) if K > 1 else (0, 1))][0]
+def _bad_labels(y: np.ndarray, K: int, first: int) -> str:
+    found = y[~np.isin(y, range(first, first + K) if K > 1 else (0, 1))][0]
     if K == 1:
         return f"With one output unit the labels are 0 and 1, but y holds {found:g}. Pass y == 1."
-    problem = f"Labels must be whole numbers in 1..{K}, but y holds {found:g}."
+    problem = f"Labels must be whole numbers in {first}..{first + K - 1}, but y holds {found:g}."
     if found == 0:
         return (
-            f"{problem} For 0-based labels pass y + 1, or np.where(y == 0, {K}, y) "
+            f"{problem} For labels from 0, pass first_label=0 or y + 1; or np.where(y == 0, {K}, y) "
             "to label zeros as the course does."
         )
-    return f"{problem} Check num_labels, or renumber: np.unique(y, return_inverse=True)[1] + 1."
+    return (
+        f"{problem} Check num_labels, or renumber: np.unique(y, return_inverse=True)[1] + {first}."
+    )
+
+
+def first_label(value: object) -> int:
+    if value not in (0, 1):
+        raise ValueError(f"first_label must be 1, as in Octave, or 0, but not {value!r}.")
+    return int(value == 1)
+
+
+def order(value: object) -> parameters.Order:
+    return "F" if value == "F" else choice(value, ORDERS, "order")
 
 
 def choice(value: object, options: Mapping[str, T], name: str) -> T:

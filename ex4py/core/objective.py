@@ -32,9 +32,10 @@ def cost_and_gradient(
     Y: np.ndarray,
     lambda_: float,
     loss: Loss = cross_entropy,
+    order: parameters.Order = "F",
 ) -> tuple[float, np.ndarray]:
     """Return J and its gradient, unrolled like `params`."""
-    Theta = by_layer(parameters.split(params, sizes))
+    Theta = by_layer(parameters.split(params, sizes, order))
 
     def sums(rows: slice) -> Sums:
         block = X[rows].astype(float, copy=False), Y[:, rows].astype(float)
@@ -42,7 +43,7 @@ def cost_and_gradient(
         return steps.cost, steps.Delta
 
     J, D = regularise(Theta, *fold_blocks(sums, _add_sums, X, sizes), len(X), lambda_)
-    return J, parameters.flatten(D.values())
+    return J, parameters.flatten(D.values(), order)
 
 
 def _add_sums(first: Sums, second: Sums) -> Sums:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
 
 if TYPE_CHECKING:
     Generator = np.random.Generator | np.random.RandomState
     Seed = Generator | int | None
+
+Order = Literal["F", "C"]
 
 COURSE_SIZES = (400, 25, 10)
 COURSE_EPSILON = 0.12
@@ -29,17 +31,20 @@ def layer_sizes(thetas: Sequence[np.ndarray]) -> tuple[int, ...]:
     return (thetas[0].shape[1] - 1, *(len(theta) for theta in thetas))
 
 
-def flatten(thetas: Iterable[np.ndarray]) -> np.ndarray:
-    """The matrices one after another, each column by column: `[Theta1(:); Theta2(:)]`."""
-    return np.concatenate([theta.ravel("F") for theta in thetas])
+def flatten(thetas: Iterable[np.ndarray], order: Order = "F") -> np.ndarray:
+    """The matrices one after another, each column by column: `[Theta1(:); Theta2(:)]`.
+
+    With the order "C", each goes row by row.
+    """
+    return np.concatenate([theta.ravel(order) for theta in thetas])
 
 
-def split(params: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
+def split(params: np.ndarray, sizes: Sequence[int], order: Order = "F") -> list[np.ndarray]:
     """Undo `flatten`. Each matrix is a view of `params`, (units out, 1 + units in)."""
     thetas, start = [], 0
     for units_in, units_out in pairwise(sizes):
         stop = start + units_out * (1 + units_in)
-        thetas.append(params[start:stop].reshape(1 + units_in, units_out).T)
+        thetas.append(params[start:stop].reshape((units_out, 1 + units_in), order=order))
         start = stop
     return thetas
 

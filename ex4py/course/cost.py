@@ -40,7 +40,10 @@ def nnCostFunction(
     num_labels: ArrayLike,
     X: ArrayLike,
     y: ArrayLike,
-    lambda_: ArrayLike,
+    lambda_: ArrayLike = 0,
+    *,
+    order: str = "F",
+    first_label: int = 1,
 ) -> tuple[float, np.ndarray]:
     """Return the regularised cost J and its gradient, in the shape of `nn_params`.
 
@@ -51,7 +54,8 @@ def nnCostFunction(
 
     `nn_params` is `unroll(Theta1, Theta2, ...)`. `hidden_layer_size` is a number or a list of
     them. X is (m, input_layer_size). y holds m labels in 1..num_labels, or is one-hot; with
-    `num_labels=1` it holds 0 and 1.
+    `num_labels=1` it holds 0 and 1. For code that unrolls row by row, or counts its labels from 0,
+    pass `order="C"` or `first_label=0`.
     """
     sizes = (
         arguments.whole(input_layer_size, "input_layer_size"),
@@ -60,10 +64,12 @@ def nnCostFunction(
     )
     params = arguments.params(nn_params, sizes)
     X = arguments.examples(X, sizes[0])
-    Y = arguments.targets(y, len(X), sizes[-1])
+    Y = arguments.targets(y, len(X), sizes[-1], arguments.first_label(first_label))
     lambda_ = arguments.scalar(lambda_, "lambda_")
 
-    J, grad = objective.cost_and_gradient(params.ravel(), sizes, X, Y, lambda_)
+    J, grad = objective.cost_and_gradient(
+        params.ravel(), sizes, X, Y, lambda_, order=arguments.order(order)
+    )
     # A NaN or Inf in the parameters shows in J, and one in X in the gradient.
     if not math.isfinite(J) or np.count_nonzero(np.isfinite(grad)) < grad.size:
         arguments.require_finite(X)
@@ -72,14 +78,17 @@ def nnCostFunction(
     return J, grad.reshape(params.shape)
 
 
-def predict(*Thetas_and_X: ArrayLike, **named: ArrayLike) -> np.ndarray:
+def predict(*Thetas_and_X: ArrayLike, first_label: int = 1, **named: ArrayLike) -> np.ndarray:
     """`predict(Theta1, ..., ThetaL, X)`: the label in 1..K of each row of X, shape (m,).
 
     A tie goes to the first label. With one output unit, the label is 1 from 0.5 up and else 0.
+    `first_label=0` gives 0..K-1.
     """
     given = len(Thetas_and_X)
     expected = [*(f"Theta{k}" for k in range(given + 1, given + len(named))), "X"][: len(named)]
     if given + len(named) < 2 or named.keys() != set(expected):
         raise TypeError("Call predict(Theta1, Theta2, X), with one Theta for each layer.")
     values = [*Thetas_and_X, *(named[name] for name in expected)]
-    return Network(values[:-1]).predict(values[-1])
+    network = Network(values[:-1])
+    network.classes -= (1 - arguments.first_label(first_label)) * (network.sizes[-1] > 1)
+    return network.predict(values[-1])

@@ -35,7 +35,7 @@ def computeNumericalGradient(J: Callable[[np.ndarray], Any], theta: ArrayLike) -
 
 
 def checkNNGradients(
-    lambda_: float = 0, *, costFunction: Callable[..., Any] = nnCostFunction
+    lambda_: float = 0, *, costFunction: Callable[..., Any] = nnCostFunction, first_label: int = 1
 ) -> float:
     """Print the numerical and the analytical gradient of a 3-5-3 network side by side.
 
@@ -43,7 +43,7 @@ def checkNNGradients(
     """
     if callable(lambda_):
         raise ValueError("Pass your function by name: checkNNGradients(costFunction=yours).")
-    numerical, analytical = both_gradients(lambda_, costFunction)
+    numerical, analytical = both_gradients(lambda_, costFunction, first_label)
     difference = relative_difference(numerical, analytical)
     rows = (f"{a:14.6e}{b:14.6e}" for a, b in zip(numerical, analytical, strict=True))
     print(f"{'numerical':>14}{'analytical':>14}", "\n".join(rows), sep="\n")
@@ -52,11 +52,14 @@ def checkNNGradients(
 
 
 def both_gradients(
-    lambda_: float, costFunction: Callable[..., Any]
+    lambda_: float, costFunction: Callable[..., Any], first_label: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """The numerical and the analytical gradient, each (38,), of the exercise's small network."""
     params = unroll(debugInitializeWeights(5, 3), debugInitializeWeights(3, 5))
-    X, y = debugInitializeWeights(5, 2), np.array([2, 3, 1, 2, 3])
+    X, y = (
+        debugInitializeWeights(5, 2),
+        np.array([1, 2, 0, 1, 2]) + arguments.first_label(first_label),
+    )
 
     def J(p: np.ndarray) -> Any:
         return costFunction(p, 3, 5, 3, X.copy(), y.copy(), lambda_)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def lrCostFunction(
-    theta: ArrayLike, X: ArrayLike, y: ArrayLike, lambda_: ArrayLike
+    theta: ArrayLike, X: ArrayLike, y: ArrayLike, lambda_: ArrayLike = 0
 ) -> tuple[float, np.ndarray]:
     """Return the regularised logistic cost and its gradient, in the shape of theta.
 
@@ -35,13 +35,22 @@ def lrCostFunction(
     return J + penalty, (grad[1:] + D[1]).reshape(theta.shape)
 
 
-def oneVsAll(X: ArrayLike, y: ArrayLike, num_labels: ArrayLike, lambda_: ArrayLike) -> np.ndarray:
+def oneVsAll(
+    X: ArrayLike,
+    y: ArrayLike,
+    num_labels: ArrayLike,
+    lambda_: ArrayLike = 0,
+    *,
+    first_label: int = 1,
+) -> np.ndarray:
     """Train one classifier for each label, by 50 iterations of `fmincg` from zeros.
 
-    X is (m, n), without ones. Row k - 1 of the result, (num_labels, n + 1), recognises label k.
+    X is (m, n), without ones. The result, (num_labels, n + 1), has a row for each label in turn.
     """
     X = arguments.examples(X).astype(float, copy=False)
-    Y = arguments.targets(y, len(X), arguments.whole(num_labels, "num_labels"))
+    Y = arguments.targets(
+        y, len(X), arguments.whole(num_labels, "num_labels"), arguments.first_label(first_label)
+    )
     arguments.require_finite(X)
     all_theta, lambda_ = np.zeros((len(Y), X.shape[1] + 1)), arguments.scalar(lambda_, "lambda_")
     for k in range(len(Y)):
@@ -51,6 +60,6 @@ def oneVsAll(X: ArrayLike, y: ArrayLike, num_labels: ArrayLike, lambda_: ArrayLi
     return all_theta
 
 
-def predictOneVsAll(all_theta: ArrayLike, X: ArrayLike) -> np.ndarray:
+def predictOneVsAll(all_theta: ArrayLike, X: ArrayLike, *, first_label: int = 1) -> np.ndarray:
     """The label in 1..K whose classifier is surest of each row of X, shape (m,)."""
-    return predict(all_theta, X)
+    return predict(all_theta, X, first_label=first_label)

@@ -4,6 +4,7 @@ function ex4py_serve()
   more('off');
   warning('off', 'all');
   home = pwd();
+  data = '';
   do
     printf('\nex4py is ready\n');
     fflush(stdout);
@@ -11,6 +12,10 @@ function ex4py_serve()
       return
     end
     request = load('-mat', 'ex4py_request');
+    if ~isempty(request.data) && ~strcmp(request.data, data)
+      data = request.data;
+      addpath(data, '-end');
+    end
     for name = request.stale(:)'
       clear('-f', char(name));
     end
@@ -19,8 +24,10 @@ function ex4py_serve()
     catch problem
       reply = {problem.message, {problem.stack.file}, [problem.stack.line]};
     end
-    cd(home);
-    file = fopen('ex4py_reply', 'w');
+    if ~strcmp(pwd(), home)
+      cd(home);
+    end
+    file = fopen('ex4py_reply', 'r+');  % what is left of a longer reply does no harm
     fwrite(file, pack(reply), 'double');
     fclose(file);
   until false

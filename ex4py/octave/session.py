@@ -4,6 +4,7 @@ Names and values travel as data, in files there, and are never written into a st
 """
 
 import math
+import os
 import queue
 import re
 import shutil
@@ -34,7 +35,7 @@ SHADOWS = {
 }
 
 
-class OctaveError(Exception):
+class OctaveError(RuntimeError):
     """An error in Octave code. `frames` are the files and lines of the calls, innermost first."""
 
     def __init__(self, message: str, frames: Sequence[tuple[str, int]] = ()) -> None:
@@ -60,12 +61,14 @@ class Session:
         self.close = weakref.finalize(self, _close, self._running, self.folder)
         self._sources: dict[str, str] = {}
         self._stale: list[str] = []
+        self.data = ""  # a further folder in which `load` may find its files
         self._lock = threading.Lock()
         shutil.copy(Path(__file__).with_name("ex4py_serve.m"), self.folder)
         for body, names in SHADOWS.items():
             for name in names.split():
                 source = f"function varargout = {name}(varargin)\n{body}\nend\n"
                 (self.folder / f"{name}.m").write_text(source)
+        (self.folder / "ex4py_reply").touch()
         self._start()
 
     def write(self, name: str, source: str) -> None:
@@ -73,7 +76,7 @@ class Session:
         if self._sources.get(name) != source and not any(
             name in n.split() for n in SHADOWS.values()
         ):
-            (self.folder / f"{name}.m").write_text(source, encoding="utf-8")
+            _overwrite(self.folder / f"{name}.m", source.encode(errors="replace"))
             self._sources[name] = source
             self._stale.append(name)
 
@@ -85,8 +88,14 @@ class Session:
             if not self.close.alive:
                 raise ValueError("This Octave has been closed. Start another.")
             named = {f"input{k}": value for k, value in enumerate(inputs)}
-            request = {"name": name, "outputs": outputs, "inputs": named, "stale": self._stale}
-            (self.folder / "ex4py_request").write_bytes(mat_bytes(request))
+            request = {
+                "name": name,
+                "outputs": outputs,
+                "inputs": named,
+                "stale": self._stale,
+                "data": self.data,
+            }
+            _overwrite(self.folder / "ex4py_request", mat_bytes(request))
             self._stale = []
             try:
                 self._exchange(seconds)
@@ -138,6 +147,15 @@ class Session:
             (Path(file).name, line) for file, line in frames if Path(file).stem in self._sources
         ]
         return OctaveError(message.strip(), [frame for frame in ours if frame[1] > 0])
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    """Emptying a file first would make some file systems flush it, which takes a millisecond."""
+    with os.fdopen(
+        os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)), "r+b"
+    ) as file:
+        file.write(data)
+        file.truncate()
 
 
 def _listen(output: IO[bytes], heard: queue.SimpleQueue[bytes]) -> None:

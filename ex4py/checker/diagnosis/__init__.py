@@ -1,0 +1,1 @@
+"""Say what is wrong with a result: which mistake, and on which line."""

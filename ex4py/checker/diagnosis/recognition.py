@@ -1,0 +1,304 @@
+"""Match a learner's variables with the right steps, by their values and not by their names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ex4py.checker.calling.attempts import Way
+from ex4py.checker.loading.statements import Statement, record
+from ex4py.checker.task import TOLERANCE, Probe, Step
+
+# What a statement's value is: a landmark of the lectures, a lesser step, a size or a constant, or
+# none of those. From the best to the worst.
+RIGHT, MINOR, PLAIN, UNKNOWN = "right", "minor", "plain", "unknown"
+GRADES = [RIGHT, MINOR, PLAIN, UNKNOWN]
+
+
+class Recording:
+    """One run on one probe. `raw` has each statement's values, each time that it ran."""
+
+    def __init__(self, way: Way, statements: Sequence[Statement], probe: Probe) -> None:
+        self.way, self.statements, self.probe = way, statements, probe
+        self.steps = way.binding.task.steps(probe)
+        self.values = way.values(probe)
+        self.outcome, events = record(
+            way.binding.program, statements, lambda: way.binding.run(self.values)
+        )
+        self.raw: dict[Statement, list[list[Any]]] = {}
+        for statement, values in events:
+            self.raw.setdefault(statement, []).append(values)
+        self.order = list(self.raw)
+        self._by_shape = defaultdict(list)
+        for k, step in enumerate(self.steps):
+            for whole, array in ((True, step.value), (False, step.rows)):
+                if array is not None:
+                    self._by_shape[_key(np.shape(array)[not whole :]), whole].append(k)
+        self.found = {
+            s: [self._recognise(series, s.text) for series in self.series(s)] for s in self.order
+        }
+        self.grades = {s: _worst(grade for grade, _ in found) for s, found in self.found.items()}
+        # A value that is unknown is still no suspect if something right is made from it.
+        self.suspects = {
+            (s, name)
+            for s in self.order
+            for name, grade, _ in self.variables(s)
+            if grade == UNKNOWN
+        }
+        for statement in reversed(self.order):
+            if self.grades[statement] != PLAIN and not self.is_suspect(statement):
+                self.suspects -= {
+                    (producer, name) for name, producer in self.inputs(statement).items()
+                }
+                helpers = set(self.producers(statement)) - set(self.inputs(statement).values())
+                self.suspects -= {
+                    (s, name)
+                    for s in helpers
+                    for name in s.targets
+                    if len(self.raw[s]) <= len(self.raw[statement])
+                }
+
+        self.suspects -= {(s, name) for s, name in self.suspects if self._is_spoilt_later(s, name)}
+
+    def _is_spoilt_later(self, statement: Statement, name: str) -> bool:
+        """A running sum that starts right, and that a later line in the loop also sets."""
+        later = self.order[self.order.index(statement) + 1 :]
+        rivals = (
+            s
+            for s in later
+            if name in s.targets and len(self.raw[s]) > 1 and s.function == statement.function
+        )
+        firsts = [series[0] for series in self.series(statement)]
+        return any(rivals) and any(
+            _same(first, step.rows[0]) for first in firsts for step in self.candidates(first, False)
+        )  # type: ignore[index]
+
+    def variables(self, statement: Statement) -> Iterator[tuple[str, str, Step | None]]:
+        """The name, the grade and the step of each array that a statement sets."""
+        values = zip(statement.targets, self.raw[statement][-1], strict=False)
+        names = [name for name, value in values for _ in leaves(value)]
+        return ((name, *found) for name, found in zip(names, self.found[statement], strict=False))
+
+    def series(self, statement: Statement, given: bool = False) -> list[list[np.ndarray]]:
+        """For each array that the statement sets, or is given, its value on each hit."""
+        part = slice(len(statement.targets), None) if given else slice(len(statement.targets))
+        hits = [
+            [leaf for value in values[part] for leaf in leaves(value)]
+            for values in self.raw.get(statement, ())
+        ]
+        return [
+            list(arrays)
+            for arrays in zip(*(hit for hit in hits if len(hit) == len(hits[-1])), strict=True)
+        ]
+
+    def _recognise(self, series: list[np.ndarray], text: str = "") -> tuple[str, Step | None]:
+        last = series[-1]
+        is_constant = any(all((array == value).all() for array in series) for value in (0, 1))
+        is_worked_out = (
+            last.size > 1
+            and re.search(r"[*@]|dot|multiply", text)
+            and not re.search("zeros|ones|0\\]", text)
+        )
+        if is_constant and not is_worked_out:
+            return PLAIN, None
+        wholes = (
+            step for step in self.candidates(last, True) if _same(last, step.value, step.tolerance)
+        )
+        in_turn = (step for step in self.candidates(last, False) if self._follows(series, step))
+        if step := min((*wholes, *in_turn), key=lambda step: step.minor, default=None):
+            return MINOR if step.minor else RIGHT, step
+        for step in self.steps if len(_key(last.shape)) == 1 else ():
+            forms = (
+                np.ravel(step.value, order)
+                for order in ("F", "C")
+                if np.size(step.value) == last.size
+            )  # type: ignore[call-overload]
+            if any(_same(last, form, step.tolerance) for form in forms):
+                return MINOR, step._replace(name=f"{step.name}, unrolled")
+        is_turn = len(series) > 1 and last.size > 1 and self.candidates(last, False)
+        is_count = (last % 1 == 0).all() and (len(_key(last.shape)) < 2 or len(last) == len(last.T))
+        arguments = (
+            leaf
+            for value in self.way.binding.call(self.values).arguments.values()
+            for leaf in leaves(value)
+        )
+        is_plain = (is_count and not is_turn and not is_constant) or any(
+            _same(last, a) for a in arguments
+        )
+        return PLAIN if is_plain else UNKNOWN, None
+
+    def _follows(self, series: list[np.ndarray], step: Step) -> bool:
+        """Whether the values are a step's, turn by turn. An odd loop needs only to end on one."""
+        assert step.rows is not None
+        if len(series) == len(step.rows) or (self.outcome.crash and len(series) < len(step.rows)):
+            return all(
+                _same(*pair, step.tolerance) for pair in zip(series, step.rows, strict=False)
+            )
+        return len(series) > 1 and any(_same(series[-1], row, step.tolerance) for row in step.rows)
+
+    def candidates(self, array: np.ndarray, whole: bool) -> list[Step]:
+        return [self.steps[k] for k in self._by_shape[_key(array.shape), whole]]
+
+    def inputs(self, statement: Statement) -> dict[str, Statement]:
+        """For each variable that a statement reads, the one that last set it."""
+        earlier = self.order[: self.order.index(statement)] if statement in self.raw else self.order
+        latest = {
+            name: s for s in earlier if s.function == statement.function for name in s.targets
+        }
+        return {name: latest[name] for name in sorted(statement.reads) if name in latest}
+
+    def producers(self, statement: Statement) -> list[Statement]:
+        earlier = self.order[: self.order.index(statement)] if statement in self.raw else self.order
+        helpers = [
+            s for s in earlier if s.function != statement.function and s.function in statement.reads
+        ]
+        return [*dict.fromkeys(self.inputs(statement).values()), *helpers]
+
+    def upstream(self, statement: Statement) -> list[Statement]:
+        """All that a statement depends on, the nearest first."""
+        found = [statement]
+        for each in found:
+            found += [producer for producer in self.producers(each) if producer not in found]
+        return found[1:]
+
+    def is_suspect(self, statement: Statement) -> bool:
+        return any((statement, name) in self.suspects for name in statement.targets)
+
+    def is_misnamed(self, statement: Statement) -> bool:
+        """Whether, say, Theta1's value is in a variable with a 2 in its name."""
+        steps = (
+            (re.findall(r"[12]", name), step.name)
+            for name, _, step in self.variables(statement)
+            if step
+        )
+        return any(digits and re.match(rf"Θ(?!{digits[0]})[12]", step) for digits, step in steps)
+
+    def is_turned(self, statement: Statement) -> bool:
+        """Whether it gives the transpose of a step that has the shape of a Theta."""
+        pairs = zip(self.series(statement), self.found[statement], strict=True)
+        return any(
+            step
+            and step.rows is None
+            and np.shape(step.value)[::-1] == series[-1].shape[-2:]
+            and len(_key(series[-1].shape)) == 2
+            for series, (_, step) in pairs
+        )
+
+    def is_given_right(self, statement: Statement) -> bool:
+        return all(
+            self._recognise(series)[0] != UNKNOWN for series in self.series(statement, given=True)
+        )
+
+    def has_right_inputs(self, statement: Statement) -> bool:
+        inputs = self.inputs(statement)
+        helpers = (
+            s
+            for s in self.producers(statement)
+            if s not in inputs.values() and self.is_given_right(s)
+        )
+        is_fed_wrongly = any((producer, name) in self.suspects for name, producer in inputs.items())
+        return (
+            self.is_given_right(statement)
+            and not is_fed_wrongly
+            and not any(map(self.is_suspect, helpers))
+        )
+
+    def replacements(self, statement: Statement) -> Iterator[list[tuple[int, bool] | None]]:
+        """Ways to put right steps in place of its arrays: for each, a step's index and whether it
+        is the whole step or one example's share. Several arrays get steps of one kind, as Δ1, Δ2."""
+        options: dict[str, dict[int, tuple[int, bool]]] = defaultdict(dict)
+        all_series = self.series(statement)
+        for place, series in enumerate(all_series):
+            for whole in (True, False):
+                for k in self._by_shape[_key(series[-1].shape), whole]:
+                    if not whole and len(series) != len(self.steps[k].rows):  # type: ignore[arg-type]
+                        continue
+                    kind = re.sub(r"\d", "", self.steps[k].name) if len(all_series) > 1 else str(k)
+                    options[f"{kind} {whole}"].setdefault(place, (k, whole))
+        for choice in sorted(
+            options.values(), key=lambda c: any(self.steps[k].minor for k, _ in c.values())
+        ):
+            yield [choice.get(place) for place in range(len(all_series))]
+
+    def answers(
+        self, statement: Statement, choice: Sequence[tuple[int, bool] | None], probe: Probe
+    ) -> list[Any]:
+        """What `ex4py_answer()` is to give for its targets, with the steps of `probe`."""
+        steps, answers = self.way.binding.task.steps(probe), []
+        for hit, values in enumerate(self.raw.get(statement, ())):
+            arrays = (
+                c and (steps[c[0]].value if c[1] else steps[c[0]].rows[hit % len(steps[c[0]].rows)])
+                for c in choice
+            )  # type: ignore[index]
+            answers += [_rebuilt(value, arrays) for value in values[: len(statement.targets)]]
+        return answers + answers[-len(statement.targets) :] * 1000 * (
+            len(self.raw.get(statement, ())) > 63 and not self.way.binding.program.octave
+        )
+
+
+def _worst(grades: Iterator[str]) -> str:
+    found = set(grades)
+    return UNKNOWN if UNKNOWN in found else min(found, key=GRADES.index, default=PLAIN)
+
+
+def _is_group(value: object) -> bool:
+    return (
+        isinstance(value, list | tuple)
+        and len(value) <= 6
+        and any(isinstance(item, np.ndarray | list | tuple) for item in value)
+    )
+
+
+def _is_result(value: object) -> bool:
+    return type(value).__name__ == "OptimizeResult"
+
+
+def leaves(value: Any) -> list[np.ndarray]:
+    """The numbers in a variable, as one array or a few."""
+    if _is_group(value):
+        return [leaf for item in value for leaf in leaves(item)]  # type: ignore[attr-defined]
+    with suppress(TypeError, ValueError):
+        if (
+            array := np.asarray(value["x"] if _is_result(value) else value)
+        ).dtype.kind in "biufc" and array.size:
+            return [np.where(array.imag == 0, array.real, np.nan)]
+    return []
+
+
+def _rebuilt(value: Any, arrays: Iterator[np.ndarray | None]) -> Any:
+    """The value, with the next `arrays` in place of its own, in its own shapes."""
+    if _is_group(value):
+        return type(value)([_rebuilt(item, arrays) for item in value])
+    for leaf in leaves(value):
+        if (right := next(arrays, None)) is not None and (
+            fitted := _fitted(right, leaf.shape)
+        ) is not None:
+            fitted = np.nan_to_num(fitted)
+            if _is_result(value):
+                return type(value)(value, x=fitted)
+            return fitted.view(np.matrix) if isinstance(value, np.matrix) else fitted[()]
+    return value
+
+
+def _key(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted(size for size in shape if size != 1))
+
+
+def _fitted(step: np.ndarray, shape: tuple[int, ...]) -> np.ndarray | None:
+    """The step in that shape, if it or its transpose has it, give or take axes of length 1."""
+    wanted = tuple(size for size in shape if size != 1)
+    step = np.squeeze(step)
+    return next((form.reshape(shape) for form in (step, step.T) if form.shape == wanted), None)
+
+
+def _same(value: np.ndarray, step: Any, tolerance: float = TOLERANCE) -> bool:
+    right = _fitted(step, value.shape)
+    if right is None:
+        return False
+    with np.errstate(all="ignore"):
+        return bool(
+            ((abs(value - right) <= tolerance * np.nanmax(abs(right))) | np.isnan(right)).all()
+        )

@@ -1,0 +1,117 @@
+"""A learner's Octave functions as Python callables."""
+
+import inspect
+import keyword
+import math
+import os
+import re
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ex4py.checker.loading.octave_program import OctaveProgram, header, read
+from ex4py.checker.loading.program import Source
+from ex4py.files import values
+
+
+class OctaveFunctions:
+    """Octave runs copies of the files, which are renewed whenever a file has changed."""
+
+    def __init__(self, path: Path) -> None:
+        if not (path.is_dir() or (path.is_file() and path.suffix.lower() == ".m")):
+            raise ValueError(f"{path} is neither a folder nor a .m file. Check the name.")
+        self._path = path.resolve()
+        self._folder = self._path if path.is_dir() else self._path.parent
+        self._program = OctaveProgram([], self._folder, math.inf)
+        self._program.session.data = str(self._folder)
+        self._stamps: dict[str, tuple[int, int]] = {}
+        if not dir(self):
+            self.close()
+            raise ValueError(f"{path} holds no Octave function. Name the folder with the .m files.")
+
+    def __dir__(self) -> list[str]:
+        """Reading the folder again is how an edit comes to count."""
+        for entry in (
+            entry for entry in os.scandir(self._folder) if entry.name.lower().endswith(".m")
+        ):
+            stamp = entry.stat().st_mtime_ns, entry.stat().st_size
+            if self._stamps.get(entry.name) != stamp and entry.is_file():
+                self._stamps[entry.name] = stamp
+                self._program.add(Path(entry), entry.name)
+                if Path(entry) == self._path:
+                    self._add_each_function()
+        return list(self._program.files)
+
+    def _add_each_function(self) -> None:
+        """A file that is named may hold several. Each gets a file with its lines where they were."""
+        text = read(self._path)
+        starts = [match.start() for match in re.finditer(r"(?m)^[ \t]*function\b", text)]
+        for start, end in pairwise([*starts, len(text)]):
+            source = Source(self._path.name, "\n" * text.count("\n", 0, start) + text[start:end])
+            if (head := header(source.text, "")) and head.name != self._path.stem:
+                self._program.add_function(head.name, source, head)
+
+    def __getattr__(self, name: str) -> "OctaveFunction":
+        if name.startswith("_") or name not in dir(self):
+            listed = "" if name.startswith("_") else ", ".join(dir(self))
+            raise AttributeError(f"There is no Octave function {name}. There are: {listed}.")
+        return OctaveFunction(self, name)
+
+    def __repr__(self) -> str:
+        return f"<Octave functions in {self._path}: {', '.join(dir(self))}>"
+
+    def close(self) -> None:
+        self._program.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class OctaveFunction:
+    """Gives as many results as it declares: numbers as floats, and vectors as 1-D arrays."""
+
+    def __init__(self, folder: OctaveFunctions, name: str) -> None:
+        self._folder, self.__name__ = folder, name
+
+    @property
+    def program(self) -> OctaveProgram:
+        dir(self._folder)
+        return self._folder._program
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        declared = self.program.files[self.__name__][1].parameters
+        names = [
+            f"unused{k}" if name == "~" else name + "_" * keyword.iskeyword(name)
+            for k, name in enumerate(declared)
+        ]
+        kinds = {"varargin": inspect.Parameter.VAR_POSITIONAL}
+        return inspect.Signature(
+            [
+                inspect.Parameter(n, kinds.get(n, inspect.Parameter.POSITIONAL_OR_KEYWORD))
+                for n in names
+            ]
+        )
+
+    def __call__(self, *arguments: object, **named: object) -> Any:
+        if named:
+            arguments = self.__signature__.bind(*arguments, **named).args
+        program = self.program
+        count = len(program.files[self.__name__][1].outputs)
+        reply = program.call(self.__name__, *arguments, outputs=count)
+        print(reply.printed, end="")
+        results = tuple(map(as_python, reply.values))
+        return results if count > 1 else results[0] if count else None
+
+
+def as_python(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: as_python(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [as_python(item) for item in value]
+    return values.numeric(value) if isinstance(value, np.ndarray) else value

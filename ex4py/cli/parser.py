@@ -75,9 +75,23 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_solution_options(add)
 
+    add = command(
+        "grade",
+        "mark a whole class",
+        "This runs the students' code, and is no sandbox.",
+    )
+    add("folder", type=Path, metavar="DIR", help="a folder or zip, with an entry for each student")
+    add("--out", type=Path, required=True, metavar="OUT", help="where to write marks and feedback")
+    add("--force", action="store_true", help="replace the marks that are in OUT")
+    add("--strict", action="store_true", help="demand Octave's conventions")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each (default: 10)")
+    _add_solution_options(add)
+
     add = command("start", "write a starter with empty functions", "It overwrites nothing.")
     add("folder", type=Path, metavar="DIR", help="where to write it")
-    add("--octave", action="store_true", help="write Octave, not Python")
+    add("--exercise", type=int, choices=(3, 4), default=4, help="(default: 4)")
+    add("--octave", action="store_true", help="write .m files")
+    add("--notebook", action="store_true", help="write a notebook, not with --octave")
 
     add = command("data", "write the digits as ex4data1.mat, for Octave")
     add("folder", type=Path, metavar="DIR", help="where to write it")

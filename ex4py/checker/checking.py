@@ -58,7 +58,7 @@ def graded_files(path: Path, options: Options) -> Iterator[Grading]:
 def check_live(
     functions: Mapping[str, Callable[..., object]], given: list[str], options: Options
 ) -> Report:
-    """Of the functions that were `given`, those with no known name are the cost and the gradient."""
+    """Of the functions `given`, those with no known name are the cost and the gradient."""
     tasks = [task for exercise in EXERCISES.values() for task in exercise.tasks]
     unknown = [name for name in given if all(task.rank(name) is None for task in tasks)]
     for result in ("cost", "gradient"):
@@ -111,7 +111,7 @@ def _grade(program: Program, file: Path, options: Options) -> Grading:
 def _exercises(
     names: Iterable[str], file: Path, options: Options, texts: Iterable[str] = ()
 ) -> list[tuple[Exercise, float]]:
-    """Each exercise with the strength of its signs, the strongest first. A path's name is a sign."""
+    """Each exercise with the strength of its signs, the strongest first. A path is a sign."""
     numbers = re.findall(
         r"(?i)(?:ex|exercise|assignment|hw|pe)[ _-]?0?(\d)", "/".join(file.parts[-3:])
     )
@@ -157,7 +157,10 @@ def _not_checked(
         _exercises(names, Path(), Options()) if options.exercise is None else ()
     ):
         if strength and exercise.number != report.exercise:
-            yield f"Exercise {exercise.number} is here too. To check that, use --exercise {exercise.number}."
+            yield (
+                f"Exercise {exercise.number} is here too. To check that, "
+                f"use --exercise {exercise.number}."
+            )
 
 
 def check_job(path: Path, options: Options, publish: Callable[[Report], None]) -> None:

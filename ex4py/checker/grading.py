@@ -77,7 +77,7 @@ def _try(grading: Grading, task: Task, named: Mapping[str, str]) -> None:
 
 
 def _allow_for_order(grading: Grading) -> None:
-    """A learner who has not got as far as a later result is not wrong to lack an earlier penalty."""
+    """Until a later result is begun, it is not wrong to lack an earlier penalty."""
     main = grading.exercise.tasks[0]
     if any(grading.statuses[term.name] == "unfinished" for term in main.results):
         for term in (term for term in main.terms if term.base and term.name in grading.attempts):
@@ -103,22 +103,10 @@ def _collect_findings(grading: Grading) -> None:
                 for other in (t for t in grading.terms.values() if term.name in (t.name, t.base)):
                     grading.statuses[other.name] = "unfinished"
         for finding in [*findings.of_function(tried)] * (not term.base) + own:
-            is_general = finding.id.endswith("-differs") or finding.id in (
-                "unfinished",
-                "crash",
-                "mutates-input",
-            )
-            finding = found.setdefault(
-                (
-                    finding.id,
-                    finding.hint if finding.id == "old-library" else finding.place,
-                    finding.what * is_general,
-                ),
-                finding,
-            )
-            grading.causes.setdefault(finding, (tried, []))[1].extend(
-                [term] * (finding.id not in ("old-library", "mutates-input"))
-            )
+            finding = found.setdefault(_identity(finding), finding)
+            terms = grading.causes.setdefault(finding, (tried, []))[1]
+            if finding.id not in ("old-library", "mutates-input"):
+                terms.append(term)
     grading.report.findings = sorted(
         found.values(),
         key=lambda finding: (
@@ -129,15 +117,21 @@ def _collect_findings(grading: Grading) -> None:
     grading.report.findings += _missing(grading)
 
 
+def _identity(finding: Finding) -> tuple[object, ...]:
+    """Findings that are alike in this are reported once."""
+    is_general = finding.id.endswith(("-differs", "unfinished", "crash", "mutates-input"))
+    where = finding.hint if finding.id == "old-library" else finding.place
+    return finding.id, where, finding.what if is_general else ""
+
+
 def _cause(grading: Grading, tried: Attempt, term: Term) -> str | None:
     """A term that this one needs, and that is not right itself."""
     needs = term.needs if not tried.is_right(term.name) else ()
     for name in needs:
-        if grading.statuses.get(name) in ("wrong", "unfinished") and (
-            other := grading.attempts.get(name)
-        ):
-            if set(other.way.binding.spans[:1]) & set(tried.way.binding.spans):
-                return name
+        other = grading.attempts.get(name)
+        is_called = other and set(other.way.binding.spans[:1]) & set(tried.way.binding.spans)
+        if is_called and grading.statuses[name] in ("wrong", "unfinished"):
+            return name
     return None
 
 
@@ -151,7 +145,10 @@ def _missing(grading: Grading) -> Iterator[Finding]:
     scored = {term for points, terms in exercise.parts.values() if points for term in terms}
     if exercise.required or scored.isdisjoint(grading.attempts):
         yield from map(crashes.finding, grading.program.syntax_errors[:1])
-        hint = "Write it as a function: top-level code is not run. If it has another name, say which is the cost."
+        hint = (
+            "Write it as a function: top-level code is not run. If it has another name, "
+            "say which is the cost."
+        )
         yield Finding(
             "unfinished", f"There is no {main.name} yet, or none that ex4py can call.", hint=hint
         )

@@ -1,4 +1,4 @@
-"""Run a job on a learner's files in a child process, with a time limit, and leave nothing behind."""
+"""Run a job on a learner's files in a child process with a time limit, leaving nothing behind."""
 
 import os
 import pickle

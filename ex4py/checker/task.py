@@ -72,8 +72,8 @@ class Step(NamedTuple):
     """
 
     name: str
-    value: np.ndarray | None
-    rows: np.ndarray | None = None
+    value: Any  # an array, or None if it exists only in a loop
+    rows: Any = None
     minor: bool = False
     tolerance: float = TOLERANCE
 
@@ -86,7 +86,7 @@ class Mistake(NamedTuple):
 
     id: str
     terms: Sequence[str]  # those that it can change
-    ways: Sequence[Mapping[str, Callable[..., Any]]]
+    ways: Sequence[Mapping[str, Any]]
     what: str
     hint: str
     twin: Callable[[Attempt], str | None] | None = None
@@ -133,17 +133,15 @@ class Task:
     read: Callable[[list[Any], Probe, Values], Iterable[Reading]]
     terms: Sequence[Term]
     telltale: str  # a word that code for this task is bound to have
-    calls: Callable[[Probe], Sequence[Probe]] = lambda probe: [
-        probe
-    ]  # those that one reading takes
+    # The calls that one reading takes.
+    calls: Callable[[Probe], Sequence[Probe]] = lambda probe: [probe]
     conventions: Sequence[Convention] = ()
     # What code may turn out to demand, each with a probe on which that shows.
     demands: Sequence[tuple[Convention, Callable[[Probe], Probe]]] = ()
     mistakes: Sequence[Mistake] = ()
     steps: Callable[[Probe], Sequence[Step]] = lambda probe: []
-    sizes: Callable[[set[str]], Sequence[Fixed]] = (
-        lambda words: []
-    )  # that code may take for granted
+    # The sizes that code with these words may take for granted.
+    sizes: Callable[[set[str]], Sequence[Fixed]] = lambda words: []
     not_names: str = "$^"
     marks: Sequence[str] = ()  # roles, of which one shows that a function is meant for this task
     stage: str = "$^"  # the name of a function whose results it may take

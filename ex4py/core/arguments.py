@@ -188,8 +188,8 @@ def _bad_labels(y: np.ndarray, K: int, first: int) -> str:
     problem = f"Labels must be whole numbers in {first}..{first + K - 1}, but y holds {found:g}."
     if found == 0:
         return (
-            f"{problem} For labels from 0, pass first_label=0 or y + 1; or np.where(y == 0, {K}, y) "
-            "to label zeros as the course does."
+            f"{problem} For labels from 0, pass first_label=0 or y + 1; "
+            f"or np.where(y == 0, {K}, y) to label zeros as the course does."
         )
     return (
         f"{problem} Check num_labels, or renumber: np.unique(y, return_inverse=True)[1] + {first}."

@@ -12,9 +12,8 @@ from ex4py.checker.task import Task, Values, plain
 # How much doubt each kind of evidence leaves.
 CLEAR, LIKELY, BY_PLACE, GUESS = 0.0, 1.0, 1.4, 4.0
 LEFT_OUT, FLAG, UNKNOWN = "", "flag", "unknown"  # roles that several parameters may share
-ASKS_FOR_MORE = re.compile(
-    r"(?!.*(no|un|only|check|print|num)).*(reg|grad).*"
-)  # such a flag is True
+# A flag with such a name is set to True.
+ASKS_FOR_MORE = re.compile(r"(?!.*(no|un|only|check|print|num)).*(reg|grad).*")
 MOST = 20_000
 
 
@@ -47,7 +46,8 @@ class Binding:
     @cached_property
     def variables(self) -> tuple[dict[str, str], dict[str, str]]:
         """The roles of the variables that we set, and of those that we set only if need be."""
-        forced, fallbacks = dict(self._constructor), {}
+        forced = dict(self._constructor)
+        fallbacks: dict[str, str] = {}
         for name in self.function.variables:
             bare = name.removeprefix("self.")
             if role := role_of(self.task, bare, LIKELY):

@@ -1,4 +1,4 @@
-"""Search the bindings, conventions and sizes for the way in which a function is meant to be called."""
+"""Search the bindings, conventions and sizes for the way to call a function."""
 
 import pickle
 import re
@@ -38,7 +38,7 @@ def is_held_to_course(binding: Binding) -> bool:
 
 
 class Search:
-    """Tries ways on one probe, and only the promising ones on all. `like` is a sister function's."""
+    """Tries ways on one probe, and only the promising ones on all. `like` is its sister's."""
 
     def __init__(self, bindings: Sequence[Binding], like: Attempt | None = None) -> None:
         self.first, self.others, self.like = bindings[0], bindings[1:], like
@@ -125,16 +125,9 @@ class Search:
             if tried.is_anchored and len(way.probes) > 1:
                 tried = attempt(way, way.probes, most=1)
             self.tried.append(tried)
-            is_empty = (
-                not (
-                    tried.crash
-                    or tried.matches
-                    or tried.faults
-                    or self.first.has(self.task.telltale)
-                    and len(self.task.results) == 1
-                )
-                and binding is self.first
-            )
+            is_written = self.first.has(self.task.telltale) and len(self.task.results) == 1
+            gives_something = tried.crash or tried.matches or tried.faults
+            is_empty = binding is self.first and not (gives_something or is_written)
             hangs = tried.crash and tried.crash.error.startswith("Timeout")
             self.done = bool(
                 (tried.is_perfect and not tried.outcomes[-1].outdated) or is_empty or hangs
@@ -145,12 +138,10 @@ class Search:
     def is_new(self, way: Way) -> bool:
         """Many conventions make no difference to what one function gets."""
         like = self.like.way if self.like and self.like.is_anchored else None
-        if like and _are_sisters(like.binding, way.binding):
-            if any(
-                way.choice(topic) != like.choice(topic)
-                for topic in ("unrolling", "labels", "one-hot")
-            ):
-                return False
+        shared = ("unrolling", "labels", "one-hot")
+        differs = like and any(way.choice(topic) != like.choice(topic) for topic in shared)
+        if like and differs and _are_sisters(like.binding, way.binding):
+            return False
         values = way.values(way.probes[0])
         calls = [b.call(values) for b in (way.binding, *(way.binding.stage or ())[:1])]
         key = hash(
@@ -204,10 +195,8 @@ class Search:
         if not finalists or all(finalist.crash for finalist in finalists):
             return self.likeliest_crash(finalists)
         best = max(finalists, key=lambda finalist: finalist.fit)
-        if (
-            not best.is_anchored and self.crashes_elsewhere()
-        ):  # a right way that fails on some sizes
-            return self.likeliest_crash([])
+        if not best.is_anchored and self.crashes_elsewhere():
+            return self.likeliest_crash([])  # a right way that fails on some sizes
         best.rivals = [a.way for a in ran if a.way != best.way and not best.is_anchored][:40]
         return _with_fewest_sizes(best)
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from ex4py.checker.calling.attempts import Attempt
+from ex4py.checker.calling.attempts import Attempt, attempt
 from ex4py.checker.calling.bindings import LIKELY, Binding, bindings
 from ex4py.checker.calling.search import GUESSABLE, Search
 from ex4py.checker.loading.program import Definition, Program, Unusable
@@ -11,9 +12,8 @@ from ex4py.checker.task import Task, Term, plain
 
 MODE = re.compile(r"j|cost|g|grad\w*|both|all", re.IGNORECASE)  # a word that selects a result
 REGULARISED = re.compile(r"(?!.*(unreg|noreg|nonreg|without)).*reg")
-SUBMITS = re.compile(
-    r"(?i)^(submit\w*|urlopen|requests|\w*grader)$|coursera\S*\."
-)  # such code is never run
+# Code with such a word is never run.
+SUBMITS = re.compile(r"(?i)^(submit\w*|urlopen|requests|\w*grader)$|coursera\S*/(api|submit)")
 MOST_TRIED = 10
 
 
@@ -29,32 +29,12 @@ def choose(
     for options in _candidates(task, program, named, earlier):
         if len(attempts) == MOST_TRIED or (attempts and program.out_of_time):
             break
-        name = options[0].function.name
-        for binding in options[:50]:
-            binding.facts["works"] = any(
-                a.is_perfect and name in a.way.binding.facts["words"] for a in earlier
-            )
-            binding.facts["others"] = {
-                a.way.binding.task.name: [*a.way.form, *a.readings[0].conventions]
-                for a in earlier
-                if a.is_anchored
-            }
+        _tell(options, earlier)
         attempts.append(Search(options, next(iter(chosen.values()), None)).run())
+        attempts = [_again_like(attempts[-1], tried) for tried in attempts]
         for term in task.results:
             offers = [a for a in attempts if _offers(a, term, named.get(term.name), earlier)]
-            # Beside the course's own function, one that fails in another file may be another exercise's.
-            homes = {
-                a.way.binding.function.file
-                for a in attempts
-                if task.rank(a.way.binding.function.name) == 0
-            }
-            offers = [
-                a
-                for a in offers
-                if not (a.crash and homes)
-                or a.way.binding.function.file in homes
-                or _is_needed(a, term, offers)
-            ]
+            offers = [a for a in offers if not _is_a_stray(a, term, offers, attempts)]
             if offers:
                 chosen[term.name] = max(offers, key=lambda a: _merit(a, term))
             else:
@@ -66,11 +46,43 @@ def choose(
     return chosen
 
 
-def _is_needed(tried: Attempt, term: Term, offers: Sequence[Attempt]) -> bool:
-    """Whether no function has this result yet, and this one is in the exercise's own folder."""
-    return not tried.way.binding.function.file.startswith("../") and not any(
-        term.name in a.matches for a in offers
-    )
+def _tell(options: Sequence[Binding], earlier: Sequence[Attempt]) -> None:
+    """Add to a function's facts what the earlier tasks have shown."""
+    name = options[0].function.name
+    works = any(a.is_perfect and name in a.way.binding.facts["words"] for a in earlier)
+    others = {
+        a.way.binding.task.name: [*a.way.form, *a.readings[0].conventions]
+        for a in earlier
+        if a.is_anchored
+    }
+    for binding in options[:50]:
+        binding.facts.update(works=works, others=others)
+
+
+def _again_like(latest: Attempt, tried: Attempt) -> Attempt:
+    """A function that we failed to call may work as its sister, with the same parameters, does."""
+    own, theirs = tried.way.binding, latest.way.binding
+    is_alike = own.function.parameters.keys() == theirs.function.parameters.keys()
+    if not is_alike or tried.is_anchored or not latest.is_anchored or theirs.stage:
+        return tried
+    way = latest.way._replace(binding=replace(own, roles=theirs.roles))
+    again = attempt(way, way.probes)
+    return again if again.is_anchored else tried
+
+
+def _is_a_stray(
+    tried: Attempt, term: Term, offers: Sequence[Attempt], attempts: Sequence[Attempt]
+) -> bool:
+    """Beside the course's own function, one that fails in another file may be another exercise's.
+
+    It counts only if it is in the same folder, and no function has this result yet.
+    """
+    task, file = tried.way.binding.task, tried.way.binding.function.file
+    functions = (a.way.binding.function for a in attempts)
+    homes = {function.file for function in functions if task.rank(function.name) == 0}
+    if not tried.crash or not homes or file in homes:
+        return False
+    return file.startswith("../") or any(term.name in a.matches for a in offers)
 
 
 def _candidates(
@@ -103,13 +115,11 @@ def _candidates(
             bool(main and function.file == main.function.file),
             *_standing(options[0], takes_lambda(options[0])),
             function.name not in called,  # a helper of another may rightly return sums, not means
-            bool(
-                re.search(task.terms[0].names, plain(function.name))
-            ),  # its sister has to follow it
+            bool(re.search(task.terms[0].names, plain(function.name))),  # its sister follows it
             -(task.rank(function.name) or 0),
         )
 
-    yield from sorted(found[::-1], key=likeliness, reverse=True)  # among equals, the latest
+    yield from sorted(found, key=likeliness)[::-1]  # among equals, the latest
     for definition in program.definitions if len(task.results) > 1 and not program.octave else ():
         unnamed = definition not in with_names and not re.search(
             task.not_names, plain(definition.name)
@@ -162,15 +172,11 @@ def _merit(tried: Attempt, term: Term) -> tuple[object, ...]:
     if tried.crash:  # what it would have given is unknown
         written, regularised = not is_stub(tried), takes_lambda(binding)
     else:
-        written, regularised = (
-            term.name in tried.matches or term.name in tried.faults,
-            _is_complete(tried, term),
-        )
+        written = term.name in tried.matches or term.name in tried.faults
+        regularised = _is_complete(tried, term)
     recognised = (
-        bool(tried.matches.get(term.name)) or (binding.task.rank(binding.function.name) or 0) <= 1
-    )
-    recognised = (
-        recognised
+        bool(tried.matches.get(term.name))
+        or (binding.task.rank(binding.function.name) or 0) <= 1
         or binding.program.is_trained(binding.function.name)
         or _is_named_for(tried, term)
     )
@@ -195,7 +201,7 @@ def _is_named_for(tried: Attempt, term: Term) -> bool:
 
 
 def _offers(tried: Attempt, term: Term, named: str | None, earlier: Sequence[Attempt]) -> bool:
-    """Whether a function is to be judged on a result. Without matching numbers, that takes signs."""
+    """Whether a function is to be judged on a result. If no numbers match, that takes signs."""
     binding = tried.way.binding
     task, function = binding.task, binding.function
     if named:

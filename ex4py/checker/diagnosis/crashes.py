@@ -31,7 +31,8 @@ CAUSES = {
     r"broadcast|nonconformant": "Two arrays that should have one shape do not. Does one still have "
         "its bias column, or need a transpose?",
     r"concatenat|same number of dimensions|dimensions mismatch":
-        "The pieces being joined do not line up. Check the shape of the ones, and which way they join.",
+        "The pieces being joined do not line up. "
+        "Check the shape of the ones, and which way they join.",
     r"IndexError": "An index is out of range. Python counts from 0, while the labels count from 1.",
     r"out of bound|index \(": "An index is out of range. Octave counts from 1 to the size.",
 }  # fmt: skip

@@ -25,17 +25,29 @@ LOOP = "Should this line be inside the loop, or after it?"
 CONSTANT = "Should these be ones or zeros?"
 
 # Rules for one token: what it may become in both languages, in Python, and in Octave.
-SWAPS = [
+SWAPS: list[tuple[str, dict[str, str], dict[str, str], dict[str, str]]] = [
     (SIGN, {"+": "-", "-": "+", "+=": "-=", "-=": "+="}, {}, {}),
-    (PRODUCT, {}, {"*": "@", "@": "*", "dot": "multiply", "matmul": "multiply", "multiply": "dot outer"}, {"*": ".*", ".*": "*", "^": ".^", "/": "./"}),
+    (PRODUCT, {},
+     {"*": "@", "@": "*", "dot": "multiply", "matmul": "multiply", "multiply": "dot outer"},
+     {"*": ".*", ".*": "*", "^": ".^", "/": "./"}),
     (KEPT, {"=": "+=", "+=": "=", "-=": "="}, {}, {}),
     ("// rounds down to a whole number.", {}, {"//": "/"}, {}),
-    ("The logarithm in the cost is the natural one.", {"log10": "log", "log2": "log", "log1p": "log"}, {}, {}),
-    (CONSTANT, {"zeros": "ones", "ones": "zeros"}, {"zeros_like": "ones_like", "ones_like": "zeros_like", "empty": "zeros"}, {}),
-    (FUNCTION, {"mean": "sum", "sum": "mean", "min": "max", "max": "min", "randn": "rand", "exp": "log", "log": "exp", "abs": "square", "sqrt": "square"},
-     {"argmin": "argmax", "max": "argmax", "hstack": "vstack", "vstack": "hstack", "c_": "r_", "r_": "c_"}, {"numel": "length", "length": "rows numel"}),
-    (OPERATOR, {"*": "/ + -", "/": "*", "+": "*", "-": "*", "*=": "/=", "/=": "*=", "<": "<= >", ">": ">= <", "<=": "< ==", ">=": "> =="},
-     {"*": "** / + -", "**": "*", "^": "**", "!=": "==", "==": "!=", ",": "@"}, {"*": "^ / + -", ".*": ".^ ./ + -", "./": ".*", "+": ".* *", ".^": ".*", "^": "*", "~=": "==", "!=": "==", "==": "~=", ",": ";", ";": ","}),
+    ("The logarithm in the cost is the natural one.",
+     {"log10": "log", "log2": "log", "log1p": "log"}, {}, {}),
+    (CONSTANT, {"zeros": "ones", "ones": "zeros"},
+     {"zeros_like": "ones_like", "ones_like": "zeros_like", "empty": "zeros"}, {}),
+    (FUNCTION,
+     {"mean": "sum", "sum": "mean", "min": "max", "max": "min", "randn": "rand", "exp": "log",
+      "log": "exp", "abs": "square", "sqrt": "square"},
+     {"argmin": "argmax", "max": "argmax", "hstack": "vstack", "vstack": "hstack", "c_": "r_",
+      "r_": "c_"},
+     {"numel": "length", "length": "rows numel"}),
+    (OPERATOR,
+     {"*": "/ + -", "/": "*", "+": "*", "-": "*", "*=": "/=", "/=": "*=", "<": "<= >",
+      ">": ">= <", "<=": "< ==", ">=": "> =="},
+     {"*": "** / + -", "**": "*", "^": "**", "!=": "==", "==": "!=", ",": "@"},
+     {"*": "^ / + -", ".*": ".^ ./ + -", "./": ".*", "+": ".* *", ".^": ".*", "^": "*",
+      "~=": "==", "!=": "==", "==": "~=", ",": ";", ";": ","}),
 ]  # fmt: skip
 # Rules for a stretch of text, as patterns and what each may become.
 PATTERNS = [
@@ -43,8 +55,10 @@ PATTERNS = [
     (ORDER, r""",? *(order *= *)?['"][FCfc]['"]""", [""], []),
     (ORDER, r"""(?<=['"])[CKA](?=['"])""", ["F"], []),
     (ORDER, r"\.(ravel|flatten)\(\)", [r".\1('F')"], []),
-    (BIAS, r"(?<=\w)\[[-\d:, ]*:[-\d:, ]*\]", ["[:, 1:]", "[1:]", "[:, 0]", "[:, :1]", "[:, :-1]", "[0]", ""], []),
-    (BIAS, r"(?<=\w)\((?:[-\d:, ]|end)*:(?:[-\d:, ]|end)*\)", [], ["(:, 2:end)", "(2:end)", "(2:end, :)", "(:, 1)", "(:)", ""]),
+    (BIAS, r"(?<=\w)\[[-\d:, ]*:[-\d:, ]*\]",
+     ["[:, 1:]", "[1:]", "[:, 0]", "[:, :1]", "[:, :-1]", "[0]", ""], []),
+    (BIAS, r"(?<=\w)\((?:[-\d:, ]|end)*:(?:[-\d:, ]|end)*\)",
+     [], ["(:, 2:end)", "(2:end)", "(2:end, :)", "(:, 1)", "(:)", ""]),
     (BIAS, r"(?<=[\[ ,]):(?=[\],])", ["1:"], []),
     (BIAS, r":-1\b", ["1:", ":"], []),
     (INDEX, r"\b0 *:(.*)- *1\b", [], [r"1:\1"]),

@@ -161,5 +161,5 @@ def conventions(chosen: Mapping[str, Attempt]) -> Iterator[Convention]:
         if any(name.isidentifier() for roles in binding.variables for name in roles):
             yield Convention("globals", "read for sizes, λ or data")
     if len({tried.way.binding.function for tried in shown}) > 1:
-        change = "fmincg and Octave expect one function that returns (J, grad). Wrap your two."
-        yield Convention("functions", "cost and gradient apart", change=change)
+        advice = "fmincg and Octave expect one function that returns (J, grad). Wrap your two."
+        yield Convention("functions", "cost and gradient apart", change=advice)

@@ -24,7 +24,10 @@ NO_LINE = (
     "mutates-input",
     "hard-coded-size",
 )
-NO_PROOF = "No small change to one line mends this. Set your variables beside the lectures' steps to see where they part."
+NO_PROOF = (
+    "No small change to one line mends this. "
+    "Set your variables beside the lectures' steps to see where they part."
+)
 
 
 def locate(grading: Grading, options: Options) -> None:
@@ -107,7 +110,8 @@ def _with(finding: Finding, blame: Blame, fix: bool) -> Finding:
         about = [f"The missing step belongs after this line. With it, {outcome}."]
     elif blame.kind == "unproved":
         about.append(
-            f"{blame.variable or 'This'} is the first value that is not seen to be right. That is no proof: the fault may be in a line that it uses."
+            f"{blame.variable or 'This'} is the first value that is not seen to be right. "
+            "That is no proof: the fault may be in a line that it uses."
         )
     else:
         about += [f"{blame.variable} is the first value that is not."] * bool(

@@ -92,24 +92,18 @@ class Prover:
 
     def _choose_ways(self) -> None:
         """Wrong results leave the conventions open. The values on the way to them do not."""
-        scores = {}
-        for way in dict.fromkeys(
-            [self.tried.way, *self.tried.rivals][: 1 + 47 * (not self.program.octave)]
-        ):
-            if (
-                way.fixed == self.tried.way.fixed
-                and way.binding is self.binding
-                and not (scores and self.is_late)
-            ):
+        scores: dict[Way, tuple[int, bool]] = {}
+        first = self.tried.way
+        rivals = [] if self.program.octave else self.tried.rivals[:47]
+        for way in dict.fromkeys([first, *rivals]):
+            if scores and self.is_late:
+                break
+            if way.fixed == first.fixed and way.binding is self.binding:
                 seen = self.recording(way, self.probe)
-                scores[way] = (
-                    len({step.name for found in seen.found.values() for _, step in found if step}),
-                    not seen.outcome.crash,
-                )
-        best = max(scores.values())
-        self.ways = [way for way in scores if scores[way] == best][
-            : MOST_WAYS * (1 + 3 * bool(self.tried.crash))
-        ]
+                steps = {step.name for found in seen.found.values() for _, step in found if step}
+                scores[way] = len(steps), not seen.outcome.crash
+        best, most = max(scores.values()), 4 * MOST_WAYS if self.tried.crash else MOST_WAYS
+        self.ways = [way for way in scores if scores[way] == best][:most]
 
     def _right(
         self, way: Way, probe: Probe, answers: Callable[[Probe], Sequence[Any]] | None = None
@@ -182,62 +176,66 @@ class Prover:
         }
 
     def _next(self) -> Blame | None:
+        """The likeliest places first: the first wrong value, then loops, and then all the rest."""
         seen = self.seen
         suspects = [s for s in seen.order if seen.is_suspect(s)]
         suspects.sort(key=lambda statement: not seen.is_given_right(statement))
         headers = [s for s in self.statements if s.kind == "header"]
-        if crash := seen.outcome.crash:
-            lines = [
-                (s, s.place.line + s.text.count("\n"))
-                for s in self.statements
-                if s not in seen.raw or len(seen.raw[s]) > 1
-            ]
-            failed = [
-                s
-                for s, last in lines
-                if any(s.place.line <= line <= last for line in crash.progress)
-            ]
-            before = [s for statement in failed for s in seen.upstream(statement)]
-            causes = [s for s in suspects if s in before and s not in failed]
-            turned = [s for s in before if seen.is_turned(s) or seen.is_misnamed(s)]
-            blame = self._edit([*causes, *turned, *failed[::-1], *headers]) or self._edit(
-                [*before, *seen.order[::-1]]
-            )
-            return blame or next((self._blame("unproved", s, self.wanted) for s in causes), None)
-
+        if seen.outcome.crash:
+            return self._cause_of_crash(seen.outcome.crash.progress, suspects, headers)
         for statement in filter(seen.has_right_inputs, suspects):
             if gained := self._replace(statement):
                 return self._near(statement, gained, headers)
         idle = [s for s in self.statements if s.kind == "expression"]
-        rest = sorted(
-            seen.order[::-1], key=lambda s: [MINOR, RIGHT, PLAIN, UNKNOWN].index(seen.grades[s])
-        )
         if blame := self._edit([*headers, *idle, *suspects]):
             return blame
         for statement in suspects:
             if gained := self._replace(statement):
-                return self._edit(seen.upstream(statement)) or self._blame(
-                    "unproved",
-                    next(s for s in suspects if s in (statement, *seen.upstream(statement))),
-                    gained,
-                )
-        # All that is worked out is right, so a step is missing, or its result is not used.
+                upstream = seen.upstream(statement)
+                first = next(s for s in suspects if s in (statement, *upstream))
+                return self._edit(upstream) or self._blame("unproved", first, gained)
+        backwards, ranks = seen.order[::-1], [MINOR, RIGHT, PLAIN, UNKNOWN]
+        rest = sorted(backwards, key=lambda s: ranks.index(seen.grades[s]))
+        if blame := self._missing_step(backwards) or self._edit(rest):
+            return blame
+        used = [s for s in suspects if any(s in seen.producers(other) for other in seen.order)]
+        last = [s for s in seen.order if s.kind != "return"][-1:]
+        return self._unproved(used + suspects + last)
+
+    def _unproved(self, candidates: Sequence[Statement]) -> Blame | None:
+        return self._blame("unproved", candidates[0], self.wanted) if candidates else None
+
+    def _cause_of_crash(
+        self, lines: Sequence[int], suspects: list[Statement], headers: list[Statement]
+    ) -> Blame | None:
+        seen = self.seen
+        failed = [
+            s
+            for s in self.statements
+            if (s not in seen.raw or len(seen.raw[s]) > 1)
+            and any(0 <= line - s.place.line <= s.text.count("\n") for line in lines)
+        ]
+        before = [s for statement in failed for s in seen.upstream(statement)]
+        causes = [s for s in suspects if s in before and s not in failed]
+        turned = [s for s in before if seen.is_turned(s) or seen.is_misnamed(s)]
+        return (
+            self._edit([*causes, *turned, *reversed(failed), *headers])
+            or self._edit([*before, *reversed(seen.order)])
+            or self._unproved(causes)
+        )
+
+    def _missing_step(self, backwards: list[Statement]) -> Blame | None:
+        """All that is worked out is right, so a step is missing, or its result is not used."""
+        seen = self.seen
         for statement in sorted(
-            seen.order[::-1], key=lambda s: (s.kind == "return", seen.grades[s] != RIGHT)
+            backwards, key=lambda s: (s.kind == "return", seen.grades[s] != RIGHT)
         ):
             if seen.grades[statement] != UNKNOWN and (gained := self._replace(statement)):
                 at = seen.order.index(statement)
-                near = [
-                    *seen.order[at:],
-                    *seen.order[max(at - 4, 0) : at][::-1],
-                    *(s for s in seen.upstream(statement) if seen.grades[s] == PLAIN),
-                ]
+                sizes = [s for s in seen.upstream(statement) if seen.grades[s] == PLAIN]
+                near = [*seen.order[at:], *reversed(seen.order[max(at - 4, 0) : at]), *sizes]
                 return self._edit(near) or self._blame("missing", statement, gained)
-        used = [s for s in suspects if any(s in seen.producers(other) for other in seen.order)]
-        last = [s for s in seen.order if s.kind != "return"][-1:]
-        return self._edit(rest) or next(
-            (self._blame("unproved", s, self.wanted) for s in used + suspects + last), None
-        )
+        return None
 
     def _near(self, statement: Statement, gained: set[Piece], headers: list[Statement]) -> Blame:
         """The first wrong value is here. But its inputs may only look right: a sum that should
@@ -275,11 +273,10 @@ class Prover:
         return self._edit([*headers, statement, *sizes]) or self._blame("step", statement, gained)
 
     def _replace(self, statement: Statement, only_landmarks: bool = False) -> set[Piece]:
-        text = followed_by(
-            statement,
-            "; ".join(f"{target} = ex4py_answer()" for target in statement.targets)
-            + ";" * self.program.octave,
-        )
+        """What comes right when a right step takes the place of the statement's value."""
+        setting = "; ".join(f"{target} = ex4py_answer()" for target in statement.targets)
+        text = followed_by(statement, setting + ";" * self.program.octave)
+        original = {statement.source: statement.source.text}
         for choice in self.seen.replacements(statement):
             if self.is_late or (
                 only_landmarks and any(c and self.seen.steps[c[0]].minor for c in choice)
@@ -290,7 +287,6 @@ class Prover:
                 with self.program.edited(original):
                     return self.recording(self.ways[0], probe).answers(statement, choice, variant)
 
-            original = {statement.source: statement.source.text}
             if gained := self._mends(rewritten({statement: text}), answers):
                 return gained
         return set()
@@ -304,12 +300,9 @@ class Prover:
         """The first edit that mends something, or more than the pieces `beyond`."""
         for adding, statement in product(kinds, candidates):
             source, text = statement.source, statement.source.text
-            if (
-                key := (
-                    source,
-                    f"{statement.start} {hash(text)} {sorted(self.wanted)} {adding} {beyond and sorted(beyond)}",
-                )
-            ) in self.edited:
+            goal = frozenset(self.wanted), frozenset(beyond or ())
+            key = source, statement.start, text, adding, goal
+            if key in self.edited:
                 continue
             self.edited.add(key)
             for edit in edits(statement, self._context(statement), adding):
@@ -364,7 +357,7 @@ class Prover:
         )
 
     def _context(self, statement: Statement) -> Context:
-        """A variable may be meant for one of its own size, or for any at all in a line that crashes."""
+        """A variable may be meant for one of its own size, or for any in a line that crashes."""
         seen, function = self.seen, self.binding.function
         sizes: dict[str, int] = {}
         for other, hits in seen.raw.items():

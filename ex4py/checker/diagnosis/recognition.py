@@ -50,18 +50,15 @@ class Recording:
         }
         for statement in reversed(self.order):
             if self.grades[statement] != PLAIN and not self.is_suspect(statement):
-                self.suspects -= {
-                    (producer, name) for name, producer in self.inputs(statement).items()
-                }
-                helpers = set(self.producers(statement)) - set(self.inputs(statement).values())
-                self.suspects -= {
-                    (s, name)
-                    for s in helpers
-                    for name in s.targets
-                    if len(self.raw[s]) <= len(self.raw[statement])
-                }
-
+                self._clear_inputs(statement)
         self.suspects -= {(s, name) for s, name in self.suspects if self._is_spoilt_later(s, name)}
+
+    def _clear_inputs(self, statement: Statement) -> None:
+        inputs = self.inputs(statement)
+        self.suspects -= {(producer, name) for name, producer in inputs.items()}
+        for helper in set(self.producers(statement)) - set(inputs.values()):
+            if len(self.raw[helper]) <= len(self.raw[statement]):
+                self.suspects -= {(helper, name) for name in helper.targets}
 
     def _is_spoilt_later(self, statement: Statement, name: str) -> bool:
         """A running sum that starts right, and that a later line in the loop also sets."""
@@ -74,7 +71,7 @@ class Recording:
         firsts = [series[0] for series in self.series(statement)]
         return any(rivals) and any(
             _same(first, step.rows[0]) for first in firsts for step in self.candidates(first, False)
-        )  # type: ignore[index]
+        )
 
     def variables(self, statement: Statement) -> Iterator[tuple[str, str, Step | None]]:
         """The name, the grade and the step of each array that a statement sets."""
@@ -115,7 +112,7 @@ class Recording:
                 np.ravel(step.value, order)
                 for order in ("F", "C")
                 if np.size(step.value) == last.size
-            )  # type: ignore[call-overload]
+            )
             if any(_same(last, form, step.tolerance) for form in forms):
                 return MINOR, step._replace(name=f"{step.name}, unrolled")
         is_turn = len(series) > 1 and last.size > 1 and self.candidates(last, False)
@@ -207,14 +204,16 @@ class Recording:
         )
 
     def replacements(self, statement: Statement) -> Iterator[list[tuple[int, bool] | None]]:
-        """Ways to put right steps in place of its arrays: for each, a step's index and whether it
-        is the whole step or one example's share. Several arrays get steps of one kind, as Δ1, Δ2."""
+        """Ways to put right steps in place of its arrays, all of one kind, as Δ1 and Δ2.
+
+        For each array: a step's index, and whether it is the whole step or one example's share.
+        """
         options: dict[str, dict[int, tuple[int, bool]]] = defaultdict(dict)
         all_series = self.series(statement)
         for place, series in enumerate(all_series):
             for whole in (True, False):
                 for k in self._by_shape[_key(series[-1].shape), whole]:
-                    if not whole and len(series) != len(self.steps[k].rows):  # type: ignore[arg-type]
+                    if not whole and len(series) != len(self.steps[k].rows):
                         continue
                     kind = re.sub(r"\d", "", self.steps[k].name) if len(all_series) > 1 else str(k)
                     options[f"{kind} {whole}"].setdefault(place, (k, whole))
@@ -232,11 +231,11 @@ class Recording:
             arrays = (
                 c and (steps[c[0]].value if c[1] else steps[c[0]].rows[hit % len(steps[c[0]].rows)])
                 for c in choice
-            )  # type: ignore[index]
+            )
             answers += [_rebuilt(value, arrays) for value in values[: len(statement.targets)]]
-        return answers + answers[-len(statement.targets) :] * 1000 * (
-            len(self.raw.get(statement, ())) > 63 and not self.way.binding.program.octave
-        )
+        if len(self.raw.get(statement, ())) > 63 and not self.way.binding.program.octave:
+            answers += answers[-len(statement.targets) :] * 1000  # a long loop is recorded in part
+        return answers
 
 
 def _worst(grades: Iterator[str]) -> str:
@@ -259,7 +258,7 @@ def _is_result(value: object) -> bool:
 def leaves(value: Any) -> list[np.ndarray]:
     """The numbers in a variable, as one array or a few."""
     if _is_group(value):
-        return [leaf for item in value for leaf in leaves(item)]  # type: ignore[attr-defined]
+        return [leaf for item in value for leaf in leaves(item)]
     with suppress(TypeError, ValueError):
         if (
             array := np.asarray(value["x"] if _is_result(value) else value)

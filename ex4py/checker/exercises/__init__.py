@@ -1,19 +1,15 @@
 """Exercises 3 and 4, as data: their parts, probes, conventions, steps and mistakes."""
 
-from ex4py.checker.exercises.classifiers import (
-    ONE_VS_ALL,
-    PREDICT,
-    PREDICT_ONE_VS_ALL,
-    mixed_counting,
-)
 from ex4py.checker.exercises.costs import LR_COST, NN_COST
 from ex4py.checker.exercises.mistakes import COST, COST_PENALTY, GRADIENT, GRADIENT_PENALTY
+from ex4py.checker.exercises.predictors import PREDICT, PREDICT_ONE_VS_ALL, mixed_counting
 from ex4py.checker.exercises.small_functions import (
     DEBUG_WEIGHTS,
     RANDOM_WEIGHTS,
     SIGMOID,
     SIGMOID_GRADIENT,
 )
+from ex4py.checker.exercises.trainer import ONE_VS_ALL
 from ex4py.checker.task import Exercise
 
 EX4 = Exercise(

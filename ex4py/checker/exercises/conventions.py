@@ -83,19 +83,24 @@ FROM_MATRICES = (
     "You take Theta1 and Theta2 as matrices, while fmincg and Octave pass one unrolled vector. "
     "Take nn_params, and reshape it with order='F'."
 )
-ONE_HOT = "Your y is already one-hot, while Octave's holds labels from 1. Build the one-hot matrix inside your function."
+ONE_HOT = (
+    "Your y is already one-hot, while Octave's holds labels from 1. "
+    "Build the one-hot matrix inside your function."
+)
 
 UNROLLING = [
     Convention("unrolling", "column-major"),
     Convention(
-        "unrolling", "row-major", _row_major,
+        "unrolling",
+        "row-major",
+        _row_major,
         "Your vectors list each Theta row by row, and Octave's column by column. Mixing the two "
         "gives wrong numbers with no error. Pass order='F' to every reshape, ravel and flatten.",
         keyword="order='C'",
     ),
     Convention("unrolling", "matrices", lambda v: {"params": v["thetas"]}, FROM_MATRICES),
     Convention("unrolling", "a dict of matrices", _as_dict, FROM_MATRICES, rare=True, when=_keys),
-]  # fmt: skip
+]
 TRANSPOSED = Convention(
     "weights",
     "transposed",
@@ -109,53 +114,92 @@ PARAMS_SHAPES = [
 ]
 FROM_1 = Convention("labels", "1-based")
 FROM_0 = Convention(
-    "labels", "0-based", lambda v: {"y": v["y"] - 1, "classes": v["classes"] - 1},
+    "labels",
+    "0-based",
+    lambda v: {"y": v["y"] - 1, "classes": v["classes"] - 1},
     "Your labels run from 0, and Octave's from 1 with the digit 0 as 10. Pass y - 1 "
     "(not y % 10) to use the course's weights, or subtract the 1 inside your function.",
     when=_may_count_from_0,
     keyword="first_label=0",
-)  # fmt: skip
+)
 ZERO_FIRST = Convention(
-    "labels", "the last one first", _zero_first,
+    "labels",
+    "the last one first",
+    _zero_first,
     "Your first output is for the digit 0, and Octave's last. The course's weights will not fit.",
-)  # fmt: skip
+)
 LABELS = [
     FROM_1,
     FROM_0,
     Convention("labels", "one-hot", lambda v: {"y": np.eye(v["labels"])[v["y"] - 1]}, ONE_HOT),
     ZERO_FIRST,
-    Convention("tenth label", "0", lambda v: {"y": v["y"] % v["labels"]}, "Your y has 0 where Octave's has 10.", rare=True),
-    Convention("one-hot", "a column for each example", lambda v: {"y": v["y"].T}, ONE_HOT, rare=True),
-    Convention("one-hot", "the digit 0 first", lambda v: {"y": _rolled(v["y"])}, ONE_HOT, rare=True),
-    Convention("one-hot", "in columns, 0 first", lambda v: {"y": _rolled(v["y"]).T}, ONE_HOT, rare=True),
-]  # fmt: skip
+    Convention(
+        "tenth label",
+        "0",
+        lambda v: {"y": v["y"] % v["labels"]},
+        "Your y has 0 where Octave's has 10.",
+        rare=True,
+    ),
+    Convention(
+        "one-hot", "a column for each example", lambda v: {"y": v["y"].T}, ONE_HOT, rare=True
+    ),
+    Convention(
+        "one-hot", "the digit 0 first", lambda v: {"y": _rolled(v["y"])}, ONE_HOT, rare=True
+    ),
+    Convention(
+        "one-hot", "in columns, 0 first", lambda v: {"y": _rolled(v["y"]).T}, ONE_HOT, rare=True
+    ),
+]
 Y_SHAPES = [
     Convention("y", "(m,)", when=in_python),
     Convention("y", "(m,1)", lambda v: {"y": v["y"].reshape(len(v["y"]), -1)}, when=in_python),
 ]
 WITH_ONES = Convention(
-    "X", "with its ones column", lambda v: {"X": np.insert(v["X"], 0, 1.0, axis=1)},
+    "X",
+    "with its ones column",
+    lambda v: {"X": np.insert(v["X"], 0, 1.0, axis=1)},
     "Your X must already hold its column of ones, and Octave's does not. Add the column inside "
     "your function.",
-)  # fmt: skip
+)
 WITHOUT_ONES = Convention("X", "without ones")
 EXAMPLES = [
     Convention(
-        "examples", "in columns", lambda v: {"X": v["X"].T, "y": v["y"].T},
-        "Your X has a column for each example, and Octave's a row. Transpose it inside.", rare=True,
+        "examples",
+        "in columns",
+        lambda v: {"X": v["X"].T, "y": v["y"].T},
+        "Your X has a column for each example, and Octave's a row. Transpose it inside.",
+        rare=True,
     ),
-    Convention("examples", "unrolled", lambda v: {"X": v["X"].reshape(-1, 1)}, rare=True, when=mentions(r"(?i)flatten_?x|roll_?x")),
-    Convention("arrays", "np.matrix", _as_matrices, rare=True, when=mentions(r"\b(as)?mat(rix)?\(")),
+    Convention(
+        "examples",
+        "unrolled",
+        lambda v: {"X": v["X"].reshape(-1, 1)},
+        rare=True,
+        when=mentions(r"(?i)flatten_?x|roll_?x"),
+    ),
+    Convention(
+        "arrays", "np.matrix", _as_matrices, rare=True, when=mentions(r"\b(as)?mat(rix)?\(")
+    ),
     Convention("arrays", "DataFrames", _as_frames, rare=True, when=mentions("pandas")),
-]  # fmt: skip
+]
 SIZES = [
-    Convention("hidden layers", "a list", lambda v: {"hidden": [v["hidden"]]}, rare=True, when=in_python),
     Convention(
-        "input size", "with the bias", lambda v: {"inputs": v["inputs"] + 1, "sizes": [v["inputs"] + 1, *v["sizes"][1:]]},
-        "Your input size counts the bias unit, and Octave's does not.", rare=True, when=mentions(r"401|\.shape|\+ *1 *(#.*)?\n"),
+        "hidden layers", "a list", lambda v: {"hidden": [v["hidden"]]}, rare=True, when=in_python
     ),
     Convention(
-        "layer sizes", "with the bias", lambda v: {"inputs": v["inputs"] + 1, "hidden": v["hidden"] + 1},
-        "Your layer sizes count the bias units, and Octave's do not.", rare=True, when=mentions(r"\b26\b"),
+        "input size",
+        "with the bias",
+        lambda v: {"inputs": v["inputs"] + 1, "sizes": [v["inputs"] + 1, *v["sizes"][1:]]},
+        "Your input size counts the bias unit, and Octave's does not.",
+        rare=True,
+        when=mentions(r"401|\.shape|\+ *1 *(#.*)?\n"),
     ),
-]  # fmt: skip
+    Convention(
+        "layer sizes",
+        "with the bias",
+        lambda v: {"inputs": v["inputs"] + 1, "hidden": v["hidden"] + 1},
+        "Your layer sizes count the bias units, and Octave's do not.",
+        rare=True,
+        when=mentions(r"\b26\b"),
+    ),
+]

@@ -214,25 +214,46 @@ def _terms(cost_hint: str, gradient_hint: str) -> list[Term]:
     slope = ["sigmoid", "sigmoidGradient"]
     return [
         Term(
-            COST, lambda probe, slips: reference.data_terms(probe, slips)[0], describe,
+            COST,
+            lambda probe, slips: reference.data_terms(probe, slips)[0],
+            describe,
             unwritten=("The cost is still zero, or is not returned.", cost_hint),
-            names=r"^(?!.*(grad|deriv))(.*(cost|loss|objective)|j)|cost.*(and|&)grad", needs=slope[:1],
+            names=r"^(?!.*(grad|deriv))(.*(cost|loss|objective)|j)|cost.*(and|&)grad",
+            needs=slope[:1],
         ),
-        Term(COST_PENALTY, lambda probe, slips: reference.penalty_terms(probe, slips)[0], describe, base=COST),
         Term(
-            GRADIENT, lambda probe, slips: reference.data_terms(probe, slips)[1], describe,
+            COST_PENALTY,
+            lambda probe, slips: reference.penalty_terms(probe, slips)[0],
+            describe,
+            base=COST,
+        ),
+        Term(
+            GRADIENT,
+            lambda probe, slips: reference.data_terms(probe, slips)[1],
+            describe,
             unwritten=("The gradient is still zero, or is not returned.", gradient_hint),
-            names=r"grad|back|retroprop|^dj|deriv", needs=slope, pieces=_by_theta,
+            names=r"grad|back|retroprop|^dj|deriv",
+            needs=slope,
+            pieces=_by_theta,
         ),
         Term(
-            GRADIENT_PENALTY, lambda probe, slips: reference.penalty_terms(probe, slips)[1], describe,
-            base=GRADIENT, pieces=_by_theta,
+            GRADIENT_PENALTY,
+            lambda probe, slips: reference.penalty_terms(probe, slips)[1],
+            describe,
+            base=GRADIENT,
+            pieces=_by_theta,
         ),
-    ]  # fmt: skip
+    ]
 
 
-NAMES = r".*(cost|loss|objective|grad|back.?prop|backward|retroprop|regulari[sz]).*|[jf]|j(and|reg|theta).*|dj.*"
-NOT_NAMES = r"grade|submi|sigm|numer|^numgrad|check|descen|plot|linear|^test|approx|^show|^print|display|estimat"
+NAMES = (
+    r".*(cost|loss|objective|grad|back.?prop|backward|retroprop|regulari[sz]).*|"
+    r"[jf]|j(and|reg|theta).*|dj.*"
+)
+NOT_NAMES = (
+    r"grade|submi|sigm|numer|^numgrad|check|descen|plot|linear|"
+    r"^test|approx|^show|^print|display|estimat"
+)
 
 NN_COST = Task(
     "nnCostFunction",

@@ -154,7 +154,8 @@ ANY_DEPTH = [
         "Check the factor in front of the sum, and its brackets: a/2*m means (a/2)*m.",
     ),
     Mistake(
-        "grad-penalty-scale", [GRADIENT_PENALTY], [{ANY_FACTOR: list, "λ": lambda lambda_, m: lambda_}],
+        "grad-penalty-scale", [GRADIENT_PENALTY],
+        [{ANY_FACTOR: list, "λ": lambda lambda_, m: lambda_}],
         "The gradient's penalty is {factor} times what it should be.",
         "Differentiate the cost's penalty by hand. What becomes of the 2, and of m?",
     ),

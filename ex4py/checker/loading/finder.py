@@ -188,5 +188,7 @@ def _used_too_soon(module: Module, name: str) -> Iterator[str]:
             *map(names_read, calls)
         ):
             later = order[first[latest or name]].source.label
-            yield f"Run from the top, {statement.source.label} fails: {latest} comes only in {later}."
+            yield (
+                f"Run from the top, {statement.source.label} fails: {latest} comes only in {later}."
+            )
             return

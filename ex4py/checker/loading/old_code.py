@@ -28,8 +28,9 @@ def _renamed(error: str, before: str, names: dict[str, str], advice: str) -> Ite
 
 NUMPY_NAMES = {
     **{name: name for name in ("float", "int", "bool", "object", "str", "complex")},
-    "mat": "np.asmatrix", "Inf": "np.inf", "infty": "np.inf", "NaN": "np.nan", "float_": "np.float64",
-    "product": "np.prod", "row_stack": "np.vstack", "round_": "np.round", "alltrue": "np.all",
+    "mat": "np.asmatrix", "Inf": "np.inf", "infty": "np.inf", "NaN": "np.nan",
+    "float_": "np.float64", "product": "np.prod", "row_stack": "np.vstack", "round_": "np.round",
+    "alltrue": "np.all",
     "asscalar": "(lambda a: a.item())", "asfarray": "(lambda a: np.asarray(a, float))",
     "math": "__import__('math')",
 }  # fmt: skip
@@ -38,8 +39,10 @@ TWO = "This is Python 2. Python 3 has"
 
 PYTHON = [
     # `0 and` takes whatever `print` took, and is as long.
-    Rewrite("SyntaxError", r"(.*?)\bprint(?: *>>|(?= +[^\s(=]|['\"]))(.*)", r"\g<1>0 and \2", f"{TWO} print(...)."),
-    Rewrite("SyntaxError", r"(except .*), *(\w+) *:", r"\1 as \2:", f"{TWO} `except Error as name`."),
+    Rewrite("SyntaxError", r"(.*?)\bprint(?: *>>|(?= +[^\s(=]|['\"]))(.*)", r"\g<1>0 and \2",
+            f"{TWO} print(...)."),
+    Rewrite("SyntaxError", r"(except .*), *(\w+) *:", r"\1 as \2:",
+            f"{TWO} `except Error as name`."),
     Rewrite("SyntaxError", r"(raise \w+) *,(.*)", r"\1(\2)", f"{TWO} `raise Error(message)`."),
     Rewrite("SyntaxError", r"(.*)<>(.*)", r"\1!=\2", f"{TWO} != for <>."),
     *_renamed("NameError", "", {
@@ -48,15 +51,20 @@ PYTHON = [
     }, TWO + " {1} for {0}."),
     Rewrite("TypeError.*integer|IndexError.*integers", r"(.*[^/])/([^/].*)", r"\1//\2",
             f"{TWO} // to divide whole numbers.", PYTHON_2.pattern),
-    *_renamed("(Attribute|Name)Error", r"(?:\w+\.)?", NUMPY_NAMES, "NumPy has dropped {0}. Use {1}."),
-    Rewrite("AttributeError.*scipy", r"\w+\.(\w+)", r"np.\1", "SciPy no longer has NumPy's names. Use NumPy's."),
-    Rewrite("NameError", r"(\w+)", r"np.\1", "SciPy no longer has NumPy's names. Use NumPy's.", "from scipy import"),
+    *_renamed("(Attribute|Name)Error", r"(?:\w+\.)?", NUMPY_NAMES,
+              "NumPy has dropped {0}. Use {1}."),
+    Rewrite("AttributeError.*scipy", r"\w+\.(\w+)", r"np.\1",
+            "SciPy no longer has NumPy's names. Use NumPy's."),
+    Rewrite("NameError", r"(\w+)", r"np.\1", "SciPy no longer has NumPy's names. Use NumPy's.",
+            "from scipy import"),
     *_renamed("AttributeError", r"(.*)\.", {
         "as_matrix": r"\1.to_numpy", "get_values": r"\1.to_numpy", "ix": r"\1.iloc",
     }, "pandas has dropped .{0}. Use {1}."),
     Rewrite("TypeError.*(0-dimensional|length-1|size-1)", r"print\b.*", "None", ONE_ENTRY),
-    Rewrite("TypeError.*(0-dimensional|length-1|size-1)", r"([\w.]+)\((.*)\)", r"\1(np.asarray(\2).item())", ONE_ENTRY),
-    Rewrite("setting an array element with a sequence|TypeError.*0-dimensional", r"([\w.]+\[.*?\] *[-+]?=)(?!=)([^#]*).*",
+    Rewrite("TypeError.*(0-dimensional|length-1|size-1)", r"([\w.]+)\((.*)\)",
+            r"\1(np.asarray(\2).item())", ONE_ENTRY),
+    Rewrite("setting an array element with a sequence|TypeError.*0-dimensional",
+            r"([\w.]+\[.*?\] *[-+]?=)(?!=)([^#]*).*",
             r"\1 np.asarray(\2).item()", ONE_ENTRY),
     Rewrite("inhomogeneous", r"((?:\w+\.)?(?:as)?array)\((.*)\)", r"\1(\2, dtype=object)",
             "Since 1.24, NumPy needs dtype=object for arrays of different shapes. Or keep a list."),
@@ -64,13 +72,15 @@ PYTHON = [
             "NumPy no longer takes 1 for the order. Write 'F'."),
     # Not old, but made for the course's 5,000 examples. Without advice, it is not reported.
     Rewrite("IndexError", r"print\b.*", "None", ""),
-    Rewrite("axis 1 is out of bounds for array of dimension 1", r"(.*(?:append|concatenate)\(.*),\s*(?:axis *= *)?1\s*\)", r"\1)",
+    Rewrite("axis 1 is out of bounds for array of dimension 1",
+            r"(.*(?:append|concatenate)\(.*),\s*(?:axis *= *)?1\s*\)", r"\1)",
             "NumPy no longer ignores the axis when it joins vectors. Leave it out."),
     Rewrite("broadcast", r"([\w.]+)\.index\((.*)\)", r"[*map(id, \1)].index(id(\2))",
             "NumPy no longer compares arrays of different shapes. Use enumerate."),
     Rewrite("TypeError.*'sparse'", r"(.*)\bsparse( *=.*)", r"\1sparse_output\2",
             "scikit-learn has renamed sparse to sparse_output."),
-    Rewrite("TypeError.*'(categorical_features|n_values)'", r"(.*)\b(?:categorical_features|n_values) *=[^,)]*,?(.*)",
+    Rewrite("TypeError.*'(categorical_features|n_values)'",
+            r"(.*)\b(?:categorical_features|n_values) *=[^,)]*,?(.*)",
             r"\1\2", "scikit-learn has dropped that argument. Leave it out."),
     Rewrite("'x0' must only have one dimension", r"([\w.]+)\((.*)\)",
             r"(lambda fun, x0, *a, **k: \1(fun, np.ravel(x0), *a, **k))(\2)",

@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 
 def label(file: str, cell: int | None) -> str:
-    return ", ".join(filter(None, [file, cell and f"cell {cell}"]))
+    return ", ".join(filter(None, [file, f"cell {cell}" if cell else ""]))
 
 
 @dataclass(eq=False)

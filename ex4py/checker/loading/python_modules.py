@@ -23,7 +23,11 @@ from ex4py.course.cost import sigmoid, sigmoidGradient
 from ex4py.course.optimize import fmincg
 
 OWNER = "__ex4py_module__"  # in a loaded file's globals: its `Module`
-SUPPLIED = {"sigmoid": sigmoid, "sigmoidgradient": sigmoidGradient, "fmincg": fmincg}
+SUPPLIED: dict[str, Any] = {
+    "sigmoid": sigmoid,
+    "sigmoidgradient": sigmoidGradient,
+    "fmincg": fmincg,
+}
 
 
 class Loader:
@@ -80,7 +84,7 @@ class Module:
         self._needs: dict[frozenset[str], tuple[set[str], list[TopLevel]]] = {}
         self.module = ModuleType(path.stem)
         self.space = vars(self.module)
-        ours = {"__import__": self._import, top_level.LOADMAT: loader.loadmat}
+        ours: dict[str, Any] = {"__import__": self._import, top_level.LOADMAT: loader.loadmat}
         if any(old_code.PYTHON_2.search(piece.source.original) for piece in self.pieces):
             ours |= {
                 f.__name__: partial(lambda f, *a: [*f(*a)], f) for f in (map, filter, zip, range)

@@ -263,7 +263,7 @@ def _lines(span: Span) -> str:
 
 @lru_cache(maxsize=64)
 def _compile(lines: str, first: int, like: CodeType, label: str) -> CodeType:
-    """The code of the function that these lines define. An indented one gets its closure's names."""
+    """The code of the function that these lines define. An indented one keeps its closure."""
     heading = f"def _({', '.join(like.co_freevars)}):" if lines[0].isspace() else ""
     with warnings.catch_warnings(action="ignore"):
         queue = [compile(heading + "\n" * (first - 1) + lines, label, "exec")]
@@ -275,7 +275,7 @@ def _compile(lines: str, first: int, like: CodeType, label: str) -> CodeType:
 
 
 def _build(owner: type, constructor: dict[str, Any], call: Call) -> object:
-    """An object to call a method on. A required argument with no known role, such as a rate, is 1."""
+    """An object to call a method on. A required argument with no known role is 1."""
     given = copy.deepcopy(dict(call.variables))
     needed = {name: 1 for name, default in constructor.items() if default is REQUIRED}
     instance = owner(**needed | {n: given[f"({n})"] for n in constructor if f"({n})" in given})

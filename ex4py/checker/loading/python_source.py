@@ -70,7 +70,8 @@ def _parse(source: Source) -> Parsed:
     if "\0" in source.text:
         problem = "the file is UTF-16 or not text, which Python cannot run. Save it as UTF-8"
         return Parsed(source, [], SyntaxError(problem, (source.label, 1, 0, "")))
-    lines, outdated = source.text.split("\n"), []
+    lines = source.text.split("\n")
+    outdated: list[Outdated] = []
     while True:
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -20,8 +20,11 @@ NOT_WORK = re.compile(
 
 
 class Statement(NamedTuple):
-    """`start` and `end` are places in the source's text. `kind` is assignment, return, header (of
-    a loop or a condition) or expression. `given` are the function's own parameters that it reads."""
+    """`start` and `end` are places in the source's text.
+
+    `kind` is assignment, return, header (of a loop or a condition) or expression. `given` are the
+    function's own parameters that it reads.
+    """
 
     source: Source
     start: int
@@ -65,29 +68,14 @@ def _in_python(span: Span) -> Iterator[Statement]:
         return starts[line - 1] + len(lines[line - 1].encode()[:column].decode())
 
     def visit(node: Any, function: ast.FunctionDef | None) -> Iterator[Statement]:
-        if (
-            not isinstance(node, ast.stmt | ast.ExceptHandler)
-            or node.end_lineno < span.first
-            or node.lineno > span.last
-        ):  # type: ignore[operator]
+        if not isinstance(node, ast.stmt | ast.ExceptHandler):
             return
-        part, kind, targets = getattr(node, "iter", getattr(node, "test", None)), "header", []
-        if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign) and node.value:
-            part, kind = node, "assignment" if function else "expression"
-            targets = [
-                name
-                for target in getattr(node, "targets", None) or [node.target]
-                for name in _targets(target)
-            ]  # type: ignore[union-attr]
-        elif isinstance(node, ast.Return) and node.value:
-            part, kind, targets = node, "return", [RESULT]
-        elif isinstance(node, ast.Expr) and not isinstance(node.value, ast.Constant):
-            part, kind = node, "expression"
+        if (node.end_lineno or 0) < span.first or node.lineno > span.last:
+            return
+        part, kind, targets = _working_part(node, function is not None)
         if part and not isinstance(node, ast.Assert):
-            ends = (
-                offset(part.lineno, part.col_offset),
-                offset(part.end_lineno, part.end_col_offset),
-            )  # type: ignore[arg-type]
+            start = offset(part.lineno, part.col_offset)
+            end = offset(part.end_lineno, part.end_col_offset)
             names = (n for n in ast.walk(part) if isinstance(n, ast.Name | ast.Attribute))
             reads = {
                 ast.unparse(n)
@@ -98,7 +86,8 @@ def _in_python(span: Span) -> Iterator[Statement]:
             given = tuple(argument.arg for argument in function.args.args) if function else ()
             made = Statement(
                 span.source,
-                *ends,
+                start,
+                end,
                 kind,
                 getattr(function, "name", ""),
                 tuple(dict.fromkeys(targets * bool(function))),
@@ -112,6 +101,19 @@ def _in_python(span: Span) -> Iterator[Statement]:
 
     for top in getattr(parse(span.source.text), "body", ()):
         yield from visit(top, None)
+
+
+def _working_part(node: ast.AST, in_function: bool) -> tuple[Any, str, list[str]]:
+    """The part of a statement that works something out, if any; its kind; and what it sets."""
+    if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign) and node.value:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        names = [name for target in targets for name in _targets(target)]
+        return node, "assignment" if in_function else "expression", names
+    if isinstance(node, ast.Return) and node.value:
+        return node, "return", [RESULT]
+    if isinstance(node, ast.Expr) and not isinstance(node.value, ast.Constant):
+        return node, "expression", []
+    return getattr(node, "iter", getattr(node, "test", None)), "header", []
 
 
 def _targets(node: ast.expr) -> list[str]:
@@ -138,7 +140,8 @@ def _in_octave(span: Span) -> Iterator[Statement]:
             ] or [""]
             given = tuple(rest)  # type: ignore[assignment]
         elif len(tokens) > 1 and (equals or words[0] in HEADERS or not NOT_WORK.match(words[0])):
-            kind, targets = "expression", []
+            kind = "expression"
+            targets: list[str] = []
             if words[0] in HEADERS:
                 kind, tokens = "header", tokens[1:]
             elif equals:

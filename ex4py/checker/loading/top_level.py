@@ -98,7 +98,7 @@ def called_name(call: ast.Call) -> str:
 
 
 def names_read(node: ast.AST) -> set[str]:
-    """The top-level names that some code may read. A function's own variables are not among them."""
+    """The top-level names that some code may read. That leaves out functions' own variables."""
     if isinstance(node, ast.Name):
         return {node.id}
     names = set().union(*map(names_read, ast.iter_child_nodes(node)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,17 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-def displayData(
-    X: ArrayLike, example_width: int | None = None, *, ax: Any = None
-) -> tuple[Any, np.ndarray]:
+class Drawing(NamedTuple):
+    """The matplotlib image, and the array that it shows."""
+
+    image: Any
+    array: np.ndarray
+
+    def _ipython_display_(self) -> None:
+        """A notebook shows the figure by itself, and needs no numbers above it."""
+
+
+def displayData(X: ArrayLike, example_width: int | None = None, *, ax: Any = None) -> Drawing:
     """Draw each row of X as a tile, on `ax` or on pyplot's current axes.
 
     Return the matplotlib image and the array that it shows. In a script, call `plt.show()` next.
@@ -26,7 +34,7 @@ def displayData(
 
         ax = pyplot.gca()
     ax.set_axis_off()
-    return ax.imshow(array, cmap="gray", vmin=-1, vmax=1, interpolation="nearest"), array
+    return Drawing(ax.imshow(array, cmap="gray", vmin=-1, vmax=1, interpolation="nearest"), array)
 
 
 def display_array(X: ArrayLike, example_width: int | None = None) -> np.ndarray:

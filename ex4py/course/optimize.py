@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ex4py.core import arguments
+from ex4py.model.progress import updating_line
 from ex4py.optimize.conjugate_gradient import minimize_fmincg
 
 if TYPE_CHECKING:
@@ -63,18 +65,18 @@ def fmincg(
 
     def show(intermediate_result: OptimizeResult) -> None:
         i, cost = counter(intermediate_result), intermediate_result.fun
-        print(f"Iteration {i:4d} | Cost: {cost:4.6e}", end="\r", flush=True)
+        if write:
+            write(f"Iteration {i:4d} | Cost: {cost:4.6e}")
 
-    result = minimize(
-        value,
-        start.ravel(),
-        jac=lambda x: gradient,
-        method=minimize_fmincg,
-        callback=show if shown else None,
-        options={"maxiter": budget, "reduction": reduction},
-    )
-    if shown:
-        print()
+    with updating_line() if shown else nullcontext() as write:
+        result = minimize(
+            value,
+            start.ravel(),
+            jac=lambda x: gradient,
+            method=minimize_fmincg,
+            callback=show if shown else None,
+            options={"maxiter": budget, "reduction": reduction},
+        )
     if result.status == 2 and not len(result.history):
         warnings.warn(f"fmincg could not take a step. {_obstacle(result)}", stacklevel=2)
     return result.x.reshape(start.shape), result.history, counter(result)

@@ -24,12 +24,15 @@ STYLE = """
 .ex4py p { margin: .25em 0; } .ex4py .detail { margin-left: 1.2em; white-space: pre-wrap; }
 .ex4py .title { font-size: 1.15em; } .ex4py .heading, .ex4py .plain { margin-top: 1em; }
 .ex4py .title, .ex4py .heading { font-weight: 600; }
-.ex4py table { border-collapse: collapse; margin: .6em 0 !important; font-size: inherit; table-layout: auto; }
-.ex4py td, .ex4py th { text-align: left !important; padding: .15em 1.2em .15em .4em; vertical-align: top; }
+.ex4py table { border-collapse: collapse; margin: .6em 0 !important; font-size: inherit;
+  table-layout: auto; }
+.ex4py td, .ex4py th { text-align: left !important; padding: .15em 1.2em .15em .4em;
+  vertical-align: top; }
 .ex4py tr { border-bottom: 1px solid #8883; background: none !important; }
-.ex4py pre { margin: .3em 0 .3em 1.2em !important; padding: .4em .7em !important; overflow-x: auto;
-  background: #8882 !important; border-left: 3px solid #888; color: inherit; }
-.ex4py td pre { margin: 0 !important; border: 0; background: none !important; padding: 0 !important; }
+.ex4py pre { margin: .3em 0 .3em 1.2em !important; padding: .4em .7em !important;
+  overflow-x: auto; background: #8882 !important; border-left: 3px solid #888; color: inherit; }
+.ex4py td pre { margin: 0 !important; border: 0; background: none !important;
+  padding: 0 !important; }
 .ex4py .good { color: #24953f; } .ex4py .bad { color: #e5484d; } .ex4py .half { color: #b07d00; }
 """
 

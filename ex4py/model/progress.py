@@ -1,4 +1,4 @@
-"""A progress bar for runs that turn out to be long."""
+"""Progress as one line that updates, on a terminal or in a notebook."""
 
 import sys
 import time
@@ -37,10 +37,37 @@ def progress_bar(total: int, show: bool | None) -> Iterator[Draw]:
             draw(*latest)
 
 
+@contextmanager
+def updating_line() -> Iterator[Callable[[str], None]]:
+    """Yield a function that shows its text in place of the last."""
+    if not _in_notebook():
+        yield lambda text: print(text, end="\r", flush=True)
+        print()
+        return
+
+    # A notebook's file would keep every carriage return, but keeps only a display's last state.
+    handle = sys.modules["IPython"].display.DisplayHandle()
+    send, due, latest = handle.display, 0.0, ""
+
+    def write(text: str) -> None:
+        nonlocal send, due, latest
+        latest = text
+        if time.monotonic() >= due:
+            send({"text/plain": text}, raw=True)
+            send, due = handle.update, time.monotonic() + REDRAW
+
+    try:
+        yield write
+    finally:
+        if latest:
+            send({"text/plain": latest}, raw=True)
+
+
 def _in_notebook() -> bool:
-    """Whether a Jupyter kernel runs this code. Importing one, as oct2py does, is not enough."""
+    """Whether what is printed goes to a cell. It does not while the checker runs a function."""
     ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
+    has_kernel = hasattr(ipython and ipython.get_ipython(), "kernel")
+    return has_kernel and hasattr(sys.stdout, "parent_header")
 
 
 @contextmanager
@@ -58,11 +85,11 @@ def _bar(total: int) -> Iterator[Draw]:
 
 @contextmanager
 def _line(total: int) -> Iterator[Draw]:
-    """rich's bar needs ipywidgets in a notebook, while a carriage return works in all of them."""
+    """rich's bar would need ipywidgets in a notebook."""
 
     def draw(done: int, cost: float) -> None:
         filled = "━" * (30 * done // total)
-        print(f"\rTraining {filled:<30} {done}/{total} cost {cost:.6f}", end="", flush=True)
+        write(f"Training {filled:<30} {done}/{total} cost {cost:.6f}")
 
-    yield draw
-    print()
+    with updating_line() as write:
+        yield draw

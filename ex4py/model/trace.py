@@ -6,6 +6,7 @@ import numpy as np
 
 from ex4py.core import arguments
 from ex4py.core.backprop import Steps
+from ex4py.display.document import Block, Displayed, Table, Text
 
 NOTATIONS = {
     "theta": "Each row is an example. Every a but the last starts with its bias unit.",
@@ -13,7 +14,7 @@ NOTATIONS = {
 }
 
 
-class Trace(Mapping[str, np.ndarray]):
+class Trace(Mapping[str, np.ndarray], Displayed):
     """Arrays by name, in the order in which they are worked out. No penalty is included.
 
     In "theta" notation the input is layer 1: a1, z2, a2, ..., delta2, Delta1.
@@ -37,9 +38,18 @@ class Trace(Mapping[str, np.ndarray]):
         lines = [self._legend]
         for name, array in self.items():
             label = f"{name:<7}{array.shape!s:<13}"
-            with np.printoptions(precision=4, suppress=True, threshold=60, linewidth=100):
-                lines.append(label + np.array2string(array, prefix=label))
+            lines.append(label + _abridged(array, label))
         return "\n".join(lines)
+
+    def blocks(self) -> Iterator[Block]:
+        yield Text(self._legend)
+        rows = [(name, str(array.shape), _abridged(array)) for name, array in self.items()]
+        yield Table(rows, ["Name", "Shape", "Values"])
+
+
+def _abridged(array: np.ndarray, prefix: str = "") -> str:
+    with np.printoptions(precision=4, suppress=True, threshold=60, linewidth=100):
+        return np.array2string(array, prefix=prefix)
 
 
 def _theta_names(steps: Steps) -> Iterator[tuple[str, np.ndarray]]:

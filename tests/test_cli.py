@@ -12,8 +12,9 @@ from conftest import ROOT
 from PIL import Image
 
 from ex4py import Network
+from ex4py.cli.parser import build_parser
 
-COMMANDS = ["run", "check", "compare", "start", "data", "train", "predict"]
+COMMANDS = re.findall(r"(?m)^    (\w+) ", build_parser().format_help())
 
 
 def test_run_needs_no_files(cli):
@@ -42,6 +43,8 @@ def test_data_overwrites_only_when_asked(cli):
     ("arguments", "words"),
     [
         ("run --lambda -1", "negative"),
+        ("run --lambda 0,-1", "negative"),
+        ("run --with gone.py", "no file or folder gone.py"),
         ("run --iterations 0", "1 or more"),
         ("run --seed -3", "seed"),
         ("run --weights gone.mat", "no file gone.mat"),
@@ -52,13 +55,21 @@ def test_data_overwrites_only_when_asked(cli):
         ("train small.mat --out m.mat", "no X"),
         ("predict small.mat digits", "400 columns"),
         ("compare small.mat", "two saved workspaces"),
+        ("compare . . --script a.m --data small.mat", "only one"),
+        ("compare . . --script a.m", "no .m files"),
         ("check . --timeout 0", "timeout"),
     ],
 )
 def test_bad_input_gets_one_line(cli, arguments, words):
     Network([[1, 2, 3]]).save("small.mat")
     status, _, error = cli(*arguments.split())
-    assert (status, error.count("\n"), words in error) == (2, 1, True)
+    assert words in error
+    assert (status, error.count("\n")) == (2, 1)
+
+
+def test_every_command_has_its_module():
+    modules = (ROOT / "ex4py" / "cli").glob("*_command.py")
+    assert sorted(COMMANDS) == sorted(path.stem.removesuffix("_command") for path in modules)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

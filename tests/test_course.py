@@ -32,9 +32,8 @@ from ex4py import (
 rng = np.random.default_rng(0)
 PARAMS, X, Y = rng.normal(size=43), rng.integers(0, 4, (7, 4)).astype(float), np.arange(7) % 3 + 1
 THETAS = reroll(PARAMS, [4, 5, 3])
-USUAL = dict(
-    zip(inspect.signature(nnCostFunction).parameters, (PARAMS, 4, 5, 3, X, Y, 2), strict=True)
-)
+POSITIONAL = list(inspect.signature(nnCostFunction).parameters)[:7]
+USUAL = dict(zip(POSITIONAL, (PARAMS, 4, 5, 3, X, Y, 2), strict=True))
 
 
 def cost(**changes):

@@ -17,13 +17,13 @@ def main(options: Namespace) -> int:
             raise ValueError(f"There is no file or folder {path}. Check the name.")
     if _is_code(a) != _is_code(b):
         raise ValueError("Give two saved workspaces, or one or two solutions, but not a mix.")
+    if options.script and options.data:
+        raise ValueError("The arguments come from --script or from --data. Give only one.")
     is_replay = bool(options.script or options.data)
     if options.timeout is None:
         options.timeout = 60 if is_replay else 10
-    settings, heading = (
-        checker_options(options),
-        f"A: {a}\nB: {options.b or 'the Octave reference'}",
-    )
+    settings = checker_options(options)
+    heading = f"A: {a}\nB: {options.b or 'the Octave reference'}"
     if is_replay:
         a, b = (b, a) if _has_octave(a) and not _has_octave(b) else (a, b)
         comparison, heading = _replay(a, b, options), f"Python: {a}\nOctave: {b}"
@@ -36,9 +36,9 @@ def main(options: Namespace) -> int:
 
         comparison = compare_workspaces(load(a), load(b))
     show([Text(heading, "title"), *comparison.blocks()])
-    return (
-        2 if any(row.status == "crashes" for row in comparison.rows) else int(not comparison.agree)
-    )
+    if comparison.is_empty or any(row.status == "crashes" for row in comparison.rows):
+        return 2
+    return 0 if comparison.agree else 1
 
 
 def _is_code(path: Path) -> bool:

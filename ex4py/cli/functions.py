@@ -40,9 +40,7 @@ def functions(path: Path | None) -> Iterator[Functions]:
             own, report = OwnFunctions(grading), grading.report
             grading.program.seconds = float("inf")
             show([Text(f"With {report.subject}. `ex4py check` says: {report.headline}", "title")])
-            print(
-                "Training starts from Octave's random weights, so that the numbers can be compared.\n"
-            )
+            print("Training starts from Octave's random weights, so the numbers can be compared.\n")
             yield own
     except Unusable as error:
         raise ValueError(str(error)) from None
@@ -55,19 +53,21 @@ def trained(
         return ex4py.train(
             X, y, lambda_=lambda_, max_iter=iterations, rng=seed, scale=False, progress=True
         )
-    from scipy.optimize import minimize
+    from scipy.optimize import OptimizeResult, minimize
 
     start = parameters.flatten(parameters.random_thetas(COURSE_SIZES, ex4py.octave_rng(seed)))
     with progress_bar(iterations, True) as draw:
+
+        def advance(intermediate_result: OptimizeResult) -> None:
+            draw(intermediate_result.nit, intermediate_result.fun)
+
         result = minimize(
             used.nnCostFunction,
             start,
             (*COURSE_SIZES, X, y, lambda_),
             ex4py.minimize_fmincg,
             jac=True,
-            callback=lambda intermediate_result: draw(
-                intermediate_result.nit, intermediate_result.fun
-            ),
+            callback=advance,
             options={"maxiter": iterations},
         )
     return ex4py.Network(parameters.split(result.x, COURSE_SIZES), history=result.history)

@@ -46,15 +46,12 @@ def _exercise(
     used: Functions, weights: Network | None, X: np.ndarray, y: np.ndarray, options: Namespace
 ) -> plots.Figures:
     def table(title: str, rows: Iterator[Row]) -> None:
-        show(
-            [
-                Text(title, "heading"),
-                Table(list(rows), ["", "ex4py" if used is ex4py else "yours", "expected", ""]),
-            ]
-        )
+        header = ["", "ex4py" if used is ex4py else "yours", "expected", ""]
+        show([Text(title, "heading"), Table(list(rows), header)])
         print()
 
-    [lambda_], any_size = options.lambdas, getattr(used, "takes_any_size", True)
+    [lambda_] = options.lambdas
+    any_size = getattr(used, "takes_any_size", True)
     if weights:
         table("1. The cost of the course's weights", _handout_costs(used, weights, X, y))
     elif any_size:
@@ -68,10 +65,8 @@ def _exercise(
     else:
         print("Your functions take their sizes for granted, so the small networks are left out.\n")
     network = trained(used, X, y, lambda_, options.iterations, options.seed)
-    table(
-        f"4. Training from seed {options.seed} at λ = {lambda_:g}",
-        _training(used, network, X, y, options),
-    )
+    title = f"4. Training from seed {options.seed} at λ = {lambda_:g}"
+    table(title, _training(used, network, X, y, options))
 
     sample = X[octave_rng(options.seed).permutation(len(X))[:100]]
     return {
@@ -124,12 +119,9 @@ def _course_weights(given: Path | None) -> Network | None:
 
 
 def _row(step: str, result: str, expected: str, agrees: bool | None = None) -> Row:
-    return (
-        step,
-        result,
-        expected,
-        "ok" if (result == expected if agrees is None else agrees) else "differs",
-    )
+    if agrees is None:
+        agrees = result == expected
+    return step, result, expected, "ok" if agrees else "differs"
 
 
 def _handout_costs(
@@ -163,10 +155,8 @@ def _training(
     as_handout = (options.lambdas[0], options.iterations) == (1, 50)
     if as_handout and options.seed == 42:
         # Two right cost functions round differently, which grows to about 1e-5 over a run.
-        yield from (
-            _row(*cost, SEED_42[0], abs(J - float(SEED_42[0])) < 1e-4),
-            _row(*accuracy, SEED_42[1]),
-        )
+        yield _row(*cost, SEED_42[0], abs(J - float(SEED_42[0])) < 1e-4)
+        yield _row(*accuracy, SEED_42[1])
     else:
         yield *cost, "", ""
         yield *accuracy, "about 95.3%" if as_handout else "", ""

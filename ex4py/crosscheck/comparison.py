@@ -34,10 +34,16 @@ class Comparison(Displayed):
     def agree(self) -> bool:
         return all(row.status not in ("differ", "crashes") for row in self.rows)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no row has a verdict."""
+        return all(row.status not in ("agree", "differ", "crashes") for row in self.rows)
+
     def blocks(self) -> Iterator[Block]:
         yield Table(self.rows)
         for what, places, detail in self.partings:
             yield Text(what, "heading")
             yield from (Text(f"{side}: {place}:  {place.source}", "code") for side, place in places)
-            yield from [Text(detail, "detail")] * bool(detail)
+            if detail:
+                yield Text(detail, "detail")
         yield from map(Text, self.remarks)

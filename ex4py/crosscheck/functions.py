@@ -1,211 +1,94 @@
-"""Run two functions on the same arguments, and find the first variable in which they differ."""
+"""Run two functions on the same arguments, and compare what they return."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ex4py.checker.diagnosis.recognition import leaves
 from ex4py.checker.loading.live import LiveProgram
-from ex4py.checker.loading.program import Call, Function, Outcome, Program
-from ex4py.checker.loading.statements import RESULT, Statement, record, statements
-from ex4py.checker.task import plain
+from ex4py.checker.loading.program import Crash, Outcome
 from ex4py.crosscheck.comparison import Comparison, Parting, Row
 from ex4py.crosscheck.differences import difference, same
 from ex4py.crosscheck.octave_functions import OctaveFunction
+from ex4py.crosscheck.variables import Side, first_difference
 
-
-class Side(NamedTuple):
-    """One function, with the arguments that it is to get."""
-
-    title: str
-    program: Program
-    function: Function
-    arguments: Sequence[object]
-
-    def run(self) -> Outcome:
-        extra = (f"argument {k}" for k in range(len(self.arguments)))
-        return self.function.run(
-            Call(dict(zip([*self.function.parameters, *extra], self.arguments, strict=False)))
-        )
-
-
-class Value(NamedTuple):
-    """What one statement put in one variable, one time."""
-
-    statement: Statement
-    name: str
-    array: np.ndarray
+Result = np.ndarray | str
 
 
 def compare_callables(
     a: Callable[..., object], b: Callable[..., object], arguments: Sequence[object]
 ) -> Comparison:
-    sides = [_side(title, function, arguments) for title, function in (("A", a), ("B", b))]
+    sides = _side("A", a, arguments), _side("B", b, arguments)
     outcomes = [side.run() for side in sides]
-    if partings := [
-        crash(side, outcome) for side, outcome in zip(sides, outcomes, strict=True) if outcome.crash
-    ]:
-        return Comparison([Row(sides[0].function.name, "crashes")], [], partings)
-    A, B = (results(outcome) for outcome in outcomes)
-    details = ["" if agree(x, y) else difference(x, y) for x, y in zip(A, B, strict=False)]
+    crashes = [
+        crash(side, outcome.crash)
+        for side, outcome in zip(sides, outcomes, strict=True)
+        if outcome.crash
+    ]
+    if crashes:
+        return Comparison([Row(sides[0].function.name, "crashes")], partings=crashes)
+
+    A, B = results(*outcomes)
     rows = [
-        Row(f"result {k}", "differ" if detail else "agree", detail)
-        for k, detail in enumerate(details, 1)
+        Row(f"result {k}", "agree")
+        if agree(x, y)
+        else Row(f"result {k}", "differ", difference(x, y))
+        for k, (x, y) in enumerate(zip(A, B, strict=False), 1)
     ]
     if len(A) != len(B):
         rows.append(Row("results", "differ", f"A gives {len(A)}, and B gives {len(B)}"))
     comparison = Comparison(rows or [Row("results", "-", "neither gives one")])
-    comparison.partings += [] if comparison.agree else first_difference(*sides)
+    if not comparison.agree:
+        comparison.partings += first_difference(*sides)
     return comparison
 
 
 def _side(title: str, function: Callable[..., object], arguments: Sequence[object]) -> Side:
     if not callable(function):
         raise ValueError(
-            f"compare takes two functions and then their arguments, but {title} is {function!r:.40}."
+            "compare takes two functions and then their arguments, "
+            f"but {title} is {function!r:.40}."
         )
+    name = getattr(function, "__name__", "function")
     if isinstance(function, OctaveFunction):
-        return Side(
-            title, function.program, function.program.function(function.__name__), arguments
-        )
+        return Side(title, function.program, function.program.function(name), arguments)
     program = LiveProgram({}, math.inf)
-    return Side(
-        title, program, program.wrap(getattr(function, "__name__", "function"), function), arguments
-    )
+    return Side(title, program, program.wrap(name, function), arguments)
 
 
-def results(outcome: Outcome) -> list[np.ndarray | str]:
-    """Each result as an array without axes of length 1. One that holds no numbers is its text."""
-    found: list[np.ndarray | str] = []
-    for value in outcome.value if isinstance(outcome.value, tuple) else [outcome.value]:
-        for item in value.values() if type(value) is dict else [value]:
-            arrays = [np.atleast_1d(leaf.squeeze()) for leaf in leaves(item)]
-            found += arrays or (
-                [] if item is None else [item if isinstance(item, str) else repr(item)]
-            )
-    return found
+def results(a: Outcome, b: Outcome) -> tuple[list[Result], list[Result]]:
+    """Each side's results, as arrays without axes of length 1. One with no numbers is its text."""
+    by_name = _has_fields(a.value) and _has_fields(b.value)  # they may be set in any order
+    return _flattened(a.value, by_name), _flattened(b.value, by_name)
 
 
-def agree(a: np.ndarray | str, b: np.ndarray | str) -> bool:
+def _has_fields(value: object) -> bool:
+    return type(value) is dict or (isinstance(value, tuple) and any(map(_has_fields, value)))
+
+
+def _flattened(value: object, by_name: bool) -> list[Result]:
+    if value is None:
+        return []
+    if type(value) is dict:
+        value = tuple(value[key] for key in (sorted(value, key=str) if by_name else value))
+    if isinstance(value, tuple):
+        return [result for item in value for result in _flattened(item, by_name)]
+    if arrays := leaves(value):
+        return [np.atleast_1d(array.squeeze()) * 1.0 for array in arrays]
+    if (isinstance(value, np.ndarray) and not value.size) or (type(value) is list and not value):
+        return [np.empty(0)]
+    return [value if isinstance(value, str) else repr(value)]
+
+
+def agree(a: Result, b: Result) -> bool:
     """A result that is nearly zero, like a gradient at a minimum, is mostly rounding."""
-    return a is b or (
-        same(a, b, floor=1)
-        if isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
-        else str(a) == str(b)
-    )
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+        return same(a, b, floor=1)
+    return isinstance(a, str) and isinstance(b, str) and a == b
 
 
-def crash(side: Side, outcome: Outcome) -> Parting:
-    assert outcome.crash
-    places = [(side.title, outcome.crash.place)] if outcome.crash.place else []
-    return Parting(
-        f"{side.function.name} crashes in {side.title}: {outcome.crash.error}",
-        places,
-        outcome.crash.shapes,
-    )
-
-
-def first_difference(a: Side, b: Side) -> Iterator[Parting]:
-    """A value that the other side never has is a suspect, unless something shared is made from it.
-    Of two suspects that belong together, by name or else by size, the earliest are shown."""
-    A, B = _values(a), _values(b)
-    ours, theirs = _suspects(A, B), _suspects(B, A)
-    names = {plain(value.name) for value in A} & {plain(value.name) for value in B}
-    for mine in ours:
-        namesakes = [other for other in theirs if plain(other.name) == plain(mine.name)]
-        is_free = plain(mine.name) not in names or mine.name == RESULT
-        alike = [
-            o
-            for o in theirs
-            if o.array.size == mine.array.size
-            and (plain(o.name) not in names or mine.name == RESULT)
-        ]
-        alike.sort(key=lambda other: -_likeness(mine.array, other.array))
-        for other in [*namesakes, *alike * is_free][:1]:
-            called = " / ".join(
-                dict.fromkeys(v.name.replace(RESULT, "the result") for v in (mine, other))
-            )
-            # One side may build the value up over more lines. Then all of them are shown.
-            chains = [_chain(mine, ours), _chain(other, theirs)]
-            chains = [chain[:1] for chain in chains] if len(chains[0]) == len(chains[1]) else chains
-            detail = difference(chains[0][-1].array, chains[1][-1].array)
-            for letter, side in (("A", a), ("B", b)):
-                detail = " ".join(
-                    word.replace(letter, side.title) if word.strip(",:.") == letter else word
-                    for word in detail.split(" ")
-                )
-            places = [
-                (side.title, v.statement.place)
-                for side, chain in zip((a, b), chains, strict=True)
-                for v in chain
-            ]
-            yield Parting(
-                f"In {a.function.name}, the first variable that differs is {called}.",
-                places,
-                detail,
-            )
-            return
-
-
-@np.errstate(all="ignore")
-def _likeness(a: np.ndarray, b: np.ndarray) -> float:
-    """How closely two arrays of one size go together, either way round, from 0 to 1."""
-    cosines = (abs(np.vdot(form, b)) / np.linalg.norm(a) / np.linalg.norm(b) for form in (a, a.T))
-    return float(np.nan_to_num(max(cosines)))
-
-
-def _chain(first: Value, suspects: list[Value]) -> list[Value]:
-    """A value, and the later lines that add to the same variable."""
-    later = (
-        v
-        for v in suspects[::-1]
-        if v.name == first.name
-        and v.name in v.statement.reads
-        and v.statement.function == first.statement.function
-    )
-    lines = {
-        value.statement: value for value in later if value.statement.start > first.statement.start
-    }
-    return [first, *sorted(lines.values(), key=lambda value: value.statement.start)][:3]
-
-
-def _values(side: Side) -> list[Value]:
-    watched = statements(side.function.spans, side.program.octave)
-    found = []
-    for statement, values in record(side.program, watched, side.run)[1]:
-        for name, value in zip(statement.targets, values, strict=False):
-            found += [
-                Value(statement, name, np.atleast_1d(leaf.squeeze()) * 1.0)
-                for leaf in leaves(value)
-            ]
-    return found
-
-
-def _suspects(own: list[Value], other: list[Value]) -> list[Value]:
-    def is_shared(array: np.ndarray) -> bool:
-        return any(
-            value.array.shape == array.shape and same(array, value.array, floor=1)
-            for value in other
-        )
-
-    def is_blank(array: np.ndarray) -> bool:
-        return not array.any()
-
-    lone = [value for value in own if not is_blank(value.array) and not is_shared(value.array)]
-    doubted = {value.statement for value in lone}
-    worked_out = dict.fromkeys(
-        value.statement for value in own if not is_blank(value.array) and (value.array % 1).any()
-    )
-    excused: set[tuple[str, str]] = set()  # by function and name
-    for statement in reversed(worked_out):
-        if statement not in doubted or all(
-            (statement.function, name) in excused for name in statement.targets
-        ):
-            excused |= {
-                (statement.function, name) for name in statement.reads - set(statement.targets)
-            }
-    return [
-        value for value in lone if (value.statement.function, value.name) not in excused
-    ] or lone
+def crash(side: Side, error: Crash) -> Parting:
+    places = [(side.title, error.place)] if error.place else []
+    what = f"{side.function.name} crashes in {side.title}: {error.error}"
+    return Parting(what, places, error.shapes)

@@ -27,25 +27,25 @@ class OctaveFunctions:
         self._program = OctaveProgram([], self._folder, math.inf)
         self._program.session.data = str(self._folder)
         self._stamps: dict[str, tuple[int, int]] = {}
-        if not dir(self):
+        if not self._refresh():
             self.close()
             raise ValueError(f"{path} holds no Octave function. Name the folder with the .m files.")
 
-    def __dir__(self) -> list[str]:
-        """Reading the folder again is how an edit comes to count."""
-        for entry in (
-            entry for entry in os.scandir(self._folder) if entry.name.lower().endswith(".m")
-        ):
+    def _refresh(self) -> list[str]:
+        """Read the files that are new or have changed, and return the functions' names."""
+        for entry in os.scandir(self._folder):
+            if not (entry.name.lower().endswith(".m") and entry.is_file()):
+                continue
             stamp = entry.stat().st_mtime_ns, entry.stat().st_size
-            if self._stamps.get(entry.name) != stamp and entry.is_file():
+            if self._stamps.get(entry.name) != stamp:
                 self._stamps[entry.name] = stamp
                 self._program.add(Path(entry), entry.name)
                 if Path(entry) == self._path:
                     self._add_each_function()
-        return list(self._program.files)
+        return sorted(self._program.files)
 
     def _add_each_function(self) -> None:
-        """A file that is named may hold several. Each gets a file with its lines where they were."""
+        """A named file may hold several. Each gets a file, with its lines where they were."""
         text = read(self._path)
         starts = [match.start() for match in re.finditer(r"(?m)^[ \t]*function\b", text)]
         for start, end in pairwise([*starts, len(text)]):
@@ -53,9 +53,14 @@ class OctaveFunctions:
             if (head := header(source.text, "")) and head.name != self._path.stem:
                 self._program.add_function(head.name, source, head)
 
+    def __dir__(self) -> list[str]:
+        return self._refresh()
+
     def __getattr__(self, name: str) -> "OctaveFunction":
-        if name.startswith("_") or name not in dir(self):
-            listed = "" if name.startswith("_") else ", ".join(dir(self))
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in (names := self._refresh()):
+            listed = ", ".join(names)
             raise AttributeError(f"There is no Octave function {name}. There are: {listed}.")
         return OctaveFunction(self, name)
 
@@ -80,23 +85,23 @@ class OctaveFunction:
 
     @property
     def program(self) -> OctaveProgram:
-        dir(self._folder)
+        self._folder._refresh()
         return self._folder._program
 
     @property
     def __signature__(self) -> inspect.Signature:
-        declared = self.program.files[self.__name__][1].parameters
-        names = [
-            f"unused{k}" if name == "~" else name + "_" * keyword.iskeyword(name)
-            for k, name in enumerate(declared)
-        ]
-        kinds = {"varargin": inspect.Parameter.VAR_POSITIONAL}
-        return inspect.Signature(
-            [
-                inspect.Parameter(n, kinds.get(n, inspect.Parameter.POSITIONAL_OR_KEYWORD))
-                for n in names
-            ]
-        )
+        parameters = []
+        for k, name in enumerate(self.program.files[self.__name__][1].parameters):
+            if name == "~":
+                name = f"unused{k}"
+            elif keyword.iskeyword(name):  # above all, lambda
+                name += "_"
+            rest, single = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.POSITIONAL_OR_KEYWORD
+            parameters.append(inspect.Parameter(name, rest if name == "varargin" else single))
+        return inspect.Signature(parameters)
+
+    def __repr__(self) -> str:
+        return f"<Octave function {self.__name__}{self.__signature__}>"
 
     def __call__(self, *arguments: object, **named: object) -> Any:
         if named:
@@ -106,7 +111,9 @@ class OctaveFunction:
         reply = program.call(self.__name__, *arguments, outputs=count)
         print(reply.printed, end="")
         results = tuple(map(as_python, reply.values))
-        return results if count > 1 else results[0] if count else None
+        if count == 0:
+            return None
+        return results[0] if count == 1 else results
 
 
 def as_python(value: Any) -> Any:

@@ -45,45 +45,36 @@ class OwnFunctions:
         costs = self._terms(self.attempts["cost"], probe)
         is_one = self.attempts["gradient"] is self.attempts["cost"]
         gradients = costs if is_one else self._terms(self.attempts["gradient"], probe)
-        return float((costs["cost"] + costs["cost's penalty"])[0]), gradients[
-            "gradient"
-        ] + gradients["gradient's penalty"]
+        J = costs["cost"] + costs["cost's penalty"]
+        return float(J[0]), gradients["gradient"] + gradients["gradient's penalty"]
 
     def sigmoidGradient(self, z: float) -> float:
         if not (tried := self.attempts.get("sigmoidGradient")):
             return ours.sigmoidGradient(z)
         values = tried.way.values(tried.probes[0])
         given = ours.sigmoid(z) if TAKES_A in tried.readings[0].conventions else z
-        return next(
-            arrays(tried.way.binding.run(values | {"z": values["z"] * 0 + given}).value)
-        ).flat[0]
+        outcome = tried.way.binding.run(values | {"z": values["z"] * 0 + given})
+        return next(arrays(outcome.value)).flat[0]
 
     def predict(self, Theta1: np.ndarray, Theta2: np.ndarray, X: np.ndarray) -> np.ndarray:
-        tried, probe = (
-            self.attempts.get("predict"),
-            Probe([Theta1, Theta2], X, np.ones(len(X), int), 0),
-        )
-        labels = (
-            self._terms(tried, probe).get("predict")
-            if tried and "examples" not in dict(tried.way.fixed)
-            else None
-        )
-        return ours.predict(Theta1, Theta2, X) if labels is None else labels
+        tried = self.attempts.get("predict")
+        if tried and "examples" not in dict(tried.way.fixed):
+            terms = self._terms(tried, Probe([Theta1, Theta2], X, np.ones(len(X), int), 0))
+            if "predict" in terms:
+                return terms["predict"]
+        return ours.predict(Theta1, Theta2, X)
 
     def _terms(self, tried: Attempt, probe: Probe) -> dict[str, np.ndarray]:
-        """Only a function with further results needs a second call, to show which has the penalty."""
+        """Only a function with further results needs a second call, to find the penalty's."""
         way = tried.way
         if OTHER_RESULTS in tried.readings[0].conventions:
             (*_, outcome), readings = way.run(probe)
         else:
-            outcome = way.binding.run(values := way.values(probe))
-            readings = (
-                []
-                if outcome.crash
-                else list(way.binding.task.read([outcome.value] * 2, probe, values))
-            )
+            values = way.values(probe)
+            outcome, readings = way.binding.run(values), []
+            if not outcome.crash:
+                readings = list(way.binding.task.read([outcome.value] * 2, probe, values))
         if outcome.crash:
-            raise ValueError(
-                f"{outcome.crash.place or way.binding.function.name}: {outcome.crash.error}"
-            )
+            where = outcome.crash.place or way.binding.function.name
+            raise ValueError(f"{where}: {outcome.crash.error}")
         return readings[min(tried.chosen, len(readings) - 1)].terms

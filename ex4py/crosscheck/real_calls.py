@@ -13,14 +13,15 @@ from ex4py.octave.session import OctaveError
 
 Calls = dict[str, list[list[object]]]  # by function, the arguments of a few calls
 MAX_DATA = 2**30
+SUBMITS = re.compile(r"(?m)^\s*submit(Web|WithConfiguration)?\b(?!\s*=)")
 RUN_SCRIPT = "function ex4py_script(name)\n  source(name);\nend\n"  # so that `clear` clears little
 
 
 def from_script(
     program: OctaveProgram, folder: Path, script: Path, seconds: float
 ) -> tuple[Calls, list[str]]:
-    """Run the script among copies of its data. Return the calls, and a remark if it stopped early."""
-    if script.stem.lower().startswith("submit") or re.search(r"(?m)^\s*submit\w*\b", read(script)):
+    """Run the script among copies of its data. Return the calls, and a remark if it stopped."""
+    if script.stem.lower().startswith("submit") or SUBMITS.search(read(script)):
         raise Unusable(
             f"{script.name} submits to Coursera, so it is never run. Name the exercise's script."
         )
@@ -55,10 +56,11 @@ def from_script(
 
 
 def _copy_data(folder: Path, scratch: Path) -> None:
-    files = [
-        path for path in folder.rglob("*")
-        if path.is_file() and path.suffix.lower() != ".m" and not any(part[0] == "." for part in path.relative_to(folder).parts)
-    ]  # fmt: skip
+    def is_data(path: Path) -> bool:
+        is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        return path.is_file() and path.suffix.lower() != ".m" and not is_hidden
+
+    files = list(filter(is_data, folder.rglob("*")))
     if sum(path.stat().st_size for path in files) > MAX_DATA:
         raise Unusable(f"{folder.name} holds over 1 GiB. Name the folder of one exercise.")
     for path in files:
@@ -76,12 +78,11 @@ def _noting(name: str, text: str, parameters: list[str]) -> str:
         (k for k in range(start, len(tokens)) if tokens[k].text in (")", "\n")), len(tokens) - 1
     )
     end = tokens[last if tokens[last].text == ")" else last - 1].end
-    calls = (
-        ", ".join([f"'{name}'", *(n.replace("~", "0") for n in names[:k])])
-        for k in range(len(names) + 1)
-    )
-    cases = " ".join(f"case {k}, ex4py_called({call});" for k, call in enumerate(calls))
-    return f"{text[:end]}; switch nargin, {cases} end; {text[end:]}"
+    cases = ""  # one for each number of arguments that it may be given
+    for count in range(len(names) + 1):
+        given = "".join(f", {parameter.replace('~', '0')}" for parameter in names[:count])
+        cases += f"case {count}, ex4py_called('{name}'{given}); "
+    return f"{text[:end]}; switch nargin, {cases}end; {text[end:]}"
 
 
 def from_workspace(program: OctaveProgram, path: Path) -> tuple[Calls, list[str]]:

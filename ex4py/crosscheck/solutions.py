@@ -78,52 +78,53 @@ def compare_solutions(a: Path, b: Path, options: Options) -> Comparison:
 
     def both(fixed: Fixed, exercise: int | None) -> list[Sample]:
         own = replace(options, exercise=exercise)
+        unnamed = replace(own, cost=None, gradient=None)
         with ThreadPoolExecutor() as pool:
-            return list(
-                pool.map(
-                    sample, (a, b), (own, replace(own, cost=None, gradient=None)), (fixed, fixed)
-                )
-            )
+            return list(pool.map(sample, (a, b), (own, unnamed), (fixed, fixed)))
 
     A, B = both(frozenset(), options.exercise)
     if (A.fixed, A.report.exercise) != (B.fixed, B.report.exercise):
         A, B = both(A.fixed | B.fixed, A.report.exercise)
     exercise = EXERCISES[A.report.exercise or 4]
     tasks = sorted([*exercise.tasks, *exercise.compared], key=lambda task: task.name != "sigmoid")
-    comparison = Comparison(
-        [
-            row
-            for task in tasks
-            for term in task.terms
-            for row in _row(task, term, A, B, options.strict)
-        ]
-    )
-    if all(row.status == "-" for row in comparison.rows) and "error" not in (
-        A.report.verdict,
-        B.report.verdict,
-    ):
+    rows = [
+        row
+        for task in tasks
+        for term in task.terms
+        for row in _row(task, term, A, B, options.strict)
+    ]
+    comparison = Comparison(list(rows))
+    if comparison.is_empty and "error" not in (A.report.verdict, B.report.verdict):
         raise ValueError(
             "A and B have no function of exercise 3 or 4 in common. For any other code, name the "
             "Octave script that calls it with --script, or its arguments with --data."
         )
-    first = next((row.name for row in comparison.rows if row.status in ("differ", "crashes")), None)
-    comparison.remarks.append(
-        f"They first differ in {first}."
-        if first
-        else "Wherever both have a result, they give the same numbers."
-    )
-    for side, report, other in (("A", A.report, B.report), ("B", B.report, A.report)):
-        for finding in report.findings:
-            places = [(side, finding.place)] if finding.place else []
-            comparison.partings.append(
-                Parting(f"{side}: {finding.what} [{finding.id}]", places, finding.hint)
-            )
-        comparison.rows += [Row(side, "crashes")] * (report.verdict == "error" and comparison.agree)
-        changes = (change for change in report.changes if change not in other.changes)
-        comparison.remarks += [
-            f"{side} was called in its own convention. {change}" for change in changes
-        ]
+    _explain(comparison, "A", A.report, B.report)
+    _explain(comparison, "B", B.report, A.report)
+    if first := next((row for row in rows if row.status in ("differ", "crashes")), None):
+        summary = f"They first differ in {first.name}."
+    else:
+        summary = "Wherever both have a result, they give the same numbers."
+    comparison.remarks.insert(0, summary)
     return comparison
+
+
+def _explain(comparison: Comparison, side: str, report: Report, other: Report) -> None:
+    """Add what the checker found on one side, and the conventions that the other does not share."""
+    for finding in report.findings:
+        places = [(side, finding.place)] if finding.place else []
+        what = f"{side}: {finding.what} [{finding.id}]"
+        comparison.partings.append(Parting(what, places, finding.hint))
+    if report.verdict == "error" and comparison.agree:
+        comparison.rows.append(Row(side, "crashes"))
+    for change in report.changes:
+        if change not in other.changes:
+            comparison.remarks.append(f"{side} was called in its own convention. {change}")
+
+
+def _counts_from_0(sample: Sample, task: Task) -> bool:
+    convention = sample.report.conventions.get("labels" if len(task.terms) > 1 else task.name, "")
+    return convention.startswith("0-based") and " or " not in convention
 
 
 def _row(task: Task, term: Term, A: Sample, B: Sample, strict: bool) -> Iterator[Row]:
@@ -139,19 +140,12 @@ def _row(task: Task, term: Term, A: Sample, B: Sample, strict: bool) -> Iterator
         detail = "random, so judged by range: A is {}, B is {}".format(*verdicts)
         yield Row(name, "agree" if verdicts[0] == verdicts[1] else "differ", detail)
     elif close(a, b, 1e-6) or (task.name == "oneVsAll" and term.agrees(a, b, 0)):
-        topic = "labels" if len(task.terms) > 1 else task.name
-        from_0 = [
-            side
-            for side, s in (("A", A), ("B", B))
-            if s.report.conventions.get(topic, "").startswith("0-based")
-            and " or " not in s.report.conventions[topic]
-        ]
-        is_off = len(from_0) == 1 and not term.base
-        yield Row(
-            name,
-            "differ" if is_off and strict else "agree",
-            f"labels off by one: {''.join(from_0)} counts from 0" * is_off,
-        )
+        if term.base or _counts_from_0(A, task) == _counts_from_0(B, task):
+            yield Row(name, "agree")
+        else:
+            side = "A" if _counts_from_0(A, task) else "B"
+            detail = f"labels off by one: {side} counts from 0"
+            yield Row(name, "differ" if strict else "agree", detail)
     elif len(task.terms) > 1:
         entry, in_a, in_b = costs.worst_entry(term, task.probes(A.fixed)[0], a, b, octave=False)
         yield Row(name, "differ", f"{entry} is {in_a:.6g} in A and {in_b:.6g} in B")

@@ -9,10 +9,8 @@ from ex4py.crosscheck.differences import difference
 
 def compare_workspaces(a: object, b: object) -> Comparison:
     """A row for each variable. `a` and `b` are what `load` returns."""
-    A, B = (
-        dict(_leaves(side, "")) if isinstance(side, dict) else {"table": side} for side in (a, b)
-    )
-    if "lambda" in A and "lambda_" in B or "lambda_" in A and "lambda" in B:
+    A, B = _variables(a), _variables(b)
+    if ("lambda" in A and "lambda_" in B) or ("lambda_" in A and "lambda" in B):
         A, B = ({"lambda" if k == "lambda_" else k: v for k, v in side.items()} for side in (A, B))
     if not A.keys() & B.keys():
         if len(A) != 1 or len(B) != 1:
@@ -30,6 +28,10 @@ def compare_workspaces(a: object, b: object) -> Comparison:
             rows.append(Row(name, "-", f"only in {'A' if name in A else 'B'}"))
     shared = [row.status == "agree" for row in rows if row.status != "-"]
     return Comparison(rows, [f"{sum(shared)} of the {len(shared)} variables in both agree."])
+
+
+def _variables(saved: object) -> dict[str, Any]:
+    return dict(_leaves(saved, "")) if isinstance(saved, dict) else {"table": saved}
 
 
 def _leaves(value: Any, name: str) -> Iterator[tuple[str, Any]]:

@@ -3,9 +3,11 @@
 The answer is a list of roles, one for each column. A model keeps it as a string, such as "-xxy".
 """
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ex4py.files.table import Table
 
@@ -52,20 +54,23 @@ def label_column(table: Table, name: str | None) -> int | None:
 def is_useless(table: Table, k: int) -> bool:
     """Is a column empty, or does it number the rows? That gives away a sorted table's classes."""
     heading, m = plain(table.header[k]) if table.header else None, len(table.rows)
+    is_key = heading is not None and bool(KEY_HEADING.fullmatch(heading))
+    # Row numbers may be shuffled, or have gaps. Measurements that lie so close would repeat.
+    widest, low, high = 2 * m if m >= 20 else m, math.inf, -math.inf
+    if not heading and not any(row[k] for row in table.rows):
+        return True
     seen = set()
     for row in table.rows:
-        if row[k] in seen:
-            return not heading and not any(row[k] for row in table.rows)
-        seen.add(row[k])
-    seen = {re.sub(r"[.,]0{1,2}$", "", cell) for cell in seen}
-    if not all(cell.isdecimal() for cell in seen):
+        cell = re.sub(r"[.,]0{1,2}$", "", row[k])
+        if cell in seen or "." in cell or "," in cell:
+            return False
+        seen.add(cell)
+        if cell.isdecimal():
+            low, high = min(low, int(cell)), max(high, int(cell))
         # Codes such as P017 have no order to know them by, so there the heading has to tell.
-        measured = any("." in cell or "," in cell for cell in seen)
-        return heading is not None and bool(KEY_HEADING.fullmatch(heading)) and not measured
-    low, high = min(map(int, seen)), max(map(int, seen))
-    # Row numbers may be shuffled, or have gaps. Measurements that lie so close would repeat.
-    dense = high - low < (2 * m if m >= 20 else m) and (m >= 10 or (m > 2 and low <= 1))
-    return dense or (heading is not None and bool(KEY_HEADING.fullmatch(heading)))
+        if not is_key and (not cell.isdecimal() or high - low >= widest):
+            return False
+    return is_key or m >= 10 or (m > 2 and low <= 1)
 
 
 def find(table: Table, name: str) -> int:
@@ -97,5 +102,6 @@ def describe(table: Table, columns: Sequence[int]) -> str:
     return ", ".join(named) or "none"
 
 
+@lru_cache(maxsize=2**16)
 def plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())

@@ -169,18 +169,19 @@ def _dataset(table: Table, features: list[int], label: int | None) -> Dataset:
 
 def _settle_first_row(table: Table, column: int, known: Container[tuple[float, str]] = ()) -> None:
     """A header can be numbers too. It shows in a first row whose class is on no other row."""
-    first, counts = table.rows[0], Counter(label_key(row[column]) for row in table.rows)
+    first = list(table.rows[0])
     key = label_key(first[column])
     if table.header or key in known or len(table.rows) < 2:
         return
+    counts = Counter(label_key(row[column]) for row in table.rows)
     others = [cell for k, cell in enumerate(first) if k != column and cell]
     counting = len(others) > 1 and any(
         others == [str(k) for k in range(start, start + len(others))] for start in (0, 1)
     )
     alone = [label for label, count in counts.items() if count == 1]
     if counting and key in alone:
-        table.header = table.rows.pop(0)
-        table.lines.pop(0)
+        table.header = first
+        del table.rows[0], table.lines[0]
     elif alone == [key] and len(table.rows) >= 10:
         problem = "is on no other row, so this row may be a header. Put one row of words first"
         raise table.fault(0, column, problem)

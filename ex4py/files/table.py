@@ -1,21 +1,21 @@
 """Tables of text, as Octave and spreadsheets save them."""
 
-import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ex4py.files import values
+from ex4py.files import rows, values
+from ex4py.files.rows import Row
 
 NOT_TEXT = "it is neither a MAT file nor UTF-8 text. From a spreadsheet, save it as 'CSV UTF-8'"
 RAGGED = "Make them equally long; to keep several matrices, use Octave's `save -v7`"
-SEPARATORS = "\t;,|"
+SAMPLE = 300  # of the first rows, which show the table's form
 NUMBER = re.compile(r"[-+−]?(?:[.,]?\d[\d.,'\s]*(?:e[-+]?\d+)?|nan?|inf)", re.IGNORECASE)
 # A number with "," as its decimal mark, and one with ".". The other mark may group thousands.
 STYLES = {
@@ -35,21 +35,23 @@ class Table:
 
     def __init__(self, data: bytes, path: Path) -> None:
         try:
-            text = data.decode("utf-8-sig")
+            lines = list(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig"))
         except UnicodeDecodeError:
             raise ValueError(NOT_TEXT) from None
-        if "\0" in text:
+        if b"\0" in data:
             raise ValueError(NOT_TEXT)
-        self.path, self.separator = path, _separator(text)
+        self.path, self.separator = path, rows.find_separator(lines)
         with values.parsing():
-            numbered = _split(text, self.separator)
-        widths = Counter(len(row) for _, row in numbered if any(map(NUMBER.fullmatch, row)))
+            numbered = list(rows.split(lines, self.separator))
+        sample = [list(row) for _, row in numbered[:SAMPLE]]
+        widths = Counter(len(row) for row in sample if any(map(NUMBER.fullmatch, row)))
         if not widths:
             raise ValueError("it has no rows of numbers. Save a MAT file or a table of numbers")
         width = max(widths, key=lambda w: (widths[w], w))
-        self.header, first = _heading([row for _, row in numbered], width, self.separator)
+        self.header, first = _heading(sample, width, self.separator != " ")
         self.width = len(self.header) if self.header else width
-        self.lines, self.rows = [], []
+        self.lines: list[int] = []
+        self.rows: list[Row] = []
         for line, row in numbered[first:]:
             if _is_comment(row, width):
                 continue
@@ -58,24 +60,24 @@ class Table:
                     f"row {line} has {len(row)} cells, where {self.width} are expected. " + RAGGED
                 )
             self.lines.append(line)
-            self.rows.append(row + [""] * (self.width - len(row)))
+            lacking = [""] * (self.width - len(row))
+            self.rows.append([*row, *lacking] if lacking else row)
         if not self.rows:
             raise ValueError("it has only comments. Save a MAT file or a table of numbers")
 
     def matrix(self) -> Any:
         for line, row in zip(self.lines, self.rows, strict=True):
-            if self.separator is None and not row[-1]:
+            if self.separator == " " and not row[-1]:
                 raise ValueError(f"{self.path}, row {line} is shorter than the others. {RAGGED}.")
         return values.numeric(self.numbers(range(self.width)))
 
     def numbers(self, columns: Sequence[int]) -> np.ndarray:
         """Those columns as floats, (rows, len(columns))."""
-        cells = [[row[k] for k in columns] for row in self.rows]
-        if self.separator != ";":  # where ";" separates, "1.234" may be a thousand and more
-            try:
-                return np.array(cells, dtype=float)
-            except ValueError:
-                pass
+        # Where ";" separates, "1.234" may be a thousand and more.
+        if self.separator != ";" or not any("." in rows.text(row, ";") for row in self.rows):
+            with suppress(ValueError):
+                return rows.floats(self.rows, columns, self.separator)
+        cells = [[row[k] for k in columns] for row in map(list, self.rows)]
         mark = self._decimal_mark(cells, columns)
         plain = str.maketrans({".": "", ",": "", "'": "", "−": "-", mark: "."})
         array = np.empty((len(cells), len(columns)))
@@ -133,62 +135,27 @@ class Table:
         )
 
 
-def _separator(text: str) -> str | None:
-    """The mark that splits most of the first lines, or None for runs of spaces."""
-    sample = [re.sub(r'"[^"]*"', "0", line) for line in islice(io.StringIO(text, None), 200)]
-    sample = [line.strip() for line in sample if re.search(r"\d", line)]
-    sample = [line for line in sample if not line.startswith(("#", "%"))]
-    for mark in SEPARATORS:
-        if (
-            sample
-            and mark in sample[-1]
-            and 2 * sum(mark in line for line in sample) >= len(sample)
-        ):
-            return mark
-    return next(
-        (m for m in SEPARATORS if 2 * sum(m in line for line in sample) > len(sample)), None
-    )
-
-
-def _split(text: str, separator: str | None) -> list[tuple[int, list[str]]]:
-    """Each row that is not empty, with its line number, less its empty last cells."""
-    lines: Any = io.StringIO(text, None)
-    if separator is None:
-        lines = (" ".join(line.split()) for line in lines)
-    reader = csv.reader(lines, delimiter=separator or " ", skipinitialspace=separator != "\t")
-    numbered = []
-    for cells in reader:
-        row = list(map(str.strip, cells))
-        while row and not row[-1]:
-            row.pop()
-        if row:
-            numbered.append((reader.line_num, row))
-    return numbered
-
-
-def _is_comment(row: list[str], width: int) -> bool:
+def _is_comment(row: Row, width: int) -> bool:
     """A full row is not one, even if it starts with a spreadsheet's `#N/A`."""
     return row[0] in ("#", "%") or (row[0].startswith(("#", "%")) and len(row) != width)
 
 
-def _heading(
-    rows: list[list[str]], width: int, separator: str | None
-) -> tuple[list[str] | None, int]:
+def _heading(sample: list[list[str]], width: int, has_mark: bool) -> tuple[list[str] | None, int]:
     """Return the header, if there is one, and the index of the first row of data."""
     header, first = None, 0
-    for k, row in enumerate(rows):
+    for k, row in enumerate(sample):
         numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in row)
         comment = _is_comment(row, width)
         # A row of words is still data if one of them recurs below it, as a class does.
         recurs = any(
             other != row and any(a == b != "" for a, b in zip(row, other, strict=False))
-            for other in rows[k + 1 : k + 100]
+            for other in sample[k + 1 : k + 100]
             if len(other) == width and any(map(NUMBER.fullmatch, other))
         )
         if not comment and (recurs or numbers and (len(row) == width or 2 * numbers > len(row))):
             break
-        names = [name.lstrip("#% ") for name in row if name not in ("#", "%") or separator]
-        if not numbers and (len(names) == width or separator and len(names) >= max(2, width - 1)):
+        names = [name.lstrip("#% ") for name in row if name not in ("#", "%") or has_mark]
+        if not numbers and (len(names) == width or has_mark and len(names) >= max(2, width - 1)):
             header, first = names, k + 1
         elif header is None or comment:
             first = k + 1

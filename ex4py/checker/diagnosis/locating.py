@@ -155,7 +155,6 @@ def _variables(tried: Attempt, spans: Sequence[Span]) -> Iterator[Variable]:
     seen = Recording(
         tried.way, statements(spans, tried.way.binding.program.octave), tried.way.probes[0]
     )
-    taken = {step.name for found in seen.found.values() for _, step in found if step}
     for statement in seen.order:
         line = f"{statement.source.label}:" * (statement.source is not spans[0].source) + str(
             statement.place.line
@@ -167,18 +166,6 @@ def _variables(tried: Attempt, spans: Sequence[Span]) -> Iterator[Variable]:
             if step:
                 yield Variable(name, line, str(last.shape), step.name, "right")
             elif (statement, target) in seen.suspects and not tried.is_perfect:
-                # It stands for the first landmark of its shape that no variable has yet.
-                near = (
-                    s.name
-                    for s in seen.candidates(
-                        last, len(series) == 1 or last.ndim == 2 and min(last.shape) > 1
-                    )
-                    if not s.minor
-                )
-                meant = next((step for step in near if step not in taken), "")
-                taken.add(meant)
-                yield Variable(
-                    name, line, str(last.shape), meant, "wrong" if meant else "not recognised"
-                )
+                yield Variable(name, line, str(last.shape), seen.nearest(last), "wrong")
             elif grade != PLAIN:
                 yield Variable(name, line, str(last.shape), "", "on the way")

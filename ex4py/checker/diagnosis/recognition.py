@@ -139,6 +139,21 @@ class Recording:
     def candidates(self, array: np.ndarray, whole: bool) -> list[Step]:
         return [self.steps[k] for k in self._by_shape[_key(array.shape), whole]]
 
+    @np.errstate(all="ignore")
+    def nearest(self, array: np.ndarray) -> str:
+        """The name of the landmark that a wrong value is most like, if any has its shape."""
+        known = {step.name for found in self.found.values() for _, step in found if step}
+        rights = [(step, step.value) for step in self.candidates(array, True)]
+        rights += [(step, step.rows[-1]) for step in self.candidates(array, False)]
+        gaps = {
+            step.name: np.nanmean(abs(array - right) / (abs(array) + abs(right)))
+            for step, value in rights
+            if not step.minor
+            and step.name not in known
+            and (right := _fitted(value, array.shape)) is not None
+        }
+        return min(gaps, key=gaps.__getitem__, default="")
+
     def inputs(self, statement: Statement) -> dict[str, Statement]:
         """For each variable that a statement reads, the one that last set it."""
         earlier = self.order[: self.order.index(statement)] if statement in self.raw else self.order

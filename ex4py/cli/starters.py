@@ -98,7 +98,8 @@ STUBS = {
         PREDICT,
     ],
 }
-PREAMBLE = '''"""Fill in the functions from the top, and run `ex4py check ex{exercise}.py` as you go."""
+PREAMBLE = '''\
+"""Fill in the functions from the top, and run `ex4py check ex{exercise}.py` as you go."""
 
 import numpy as np
 
@@ -126,9 +127,9 @@ def notebook(exercise: int) -> str:
     """Each fenced block of the lesson is a code cell. One with only a stub's name is that stub."""
     lesson = files("ex4py.cli").joinpath(f"lesson{exercise}.md").read_text("utf-8")
     stubs = {s.name: s.python().format(minimiser="fmincg").strip() for s in STUBS[exercise]}
+    code: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
     cells: list[dict[str, Any]] = []
     for k, text in enumerate(map(str.strip, re.split(r"(?m)^```(?:python)?$", lesson))):
-        code = {"cell_type": "code", "execution_count": None, "outputs": []}
         kind = code if k % 2 else {"cell_type": "markdown"}
         if source := stubs.get(text, text).splitlines(keepends=True):
             cells.append({**kind, "id": f"cell-{len(cells) + 1}", "metadata": {}, "source": source})

@@ -38,17 +38,17 @@ class Trace(Mapping[str, np.ndarray], Displayed):
         lines = [self._legend]
         for name, array in self.items():
             label = f"{name:<7}{array.shape!s:<13}"
-            lines.append(label + _abridged(array, label))
+            lines.append(label + _abridged(array, 100, label))
         return "\n".join(lines)
 
     def blocks(self) -> Iterator[Block]:
         yield Text(self._legend)
-        rows = [(name, str(array.shape), _abridged(array)) for name, array in self.items()]
+        rows = [(name, str(array.shape), _abridged(array, 76)) for name, array in self.items()]
         yield Table(rows, ["Name", "Shape", "Values"])
 
 
-def _abridged(array: np.ndarray, prefix: str = "") -> str:
-    with np.printoptions(precision=4, suppress=True, threshold=60, linewidth=100):
+def _abridged(array: np.ndarray, width: int, prefix: str = "") -> str:
+    with np.printoptions(precision=4, suppress=True, threshold=60, linewidth=width):
         return np.array2string(array, prefix=prefix)
 
 

@@ -116,9 +116,11 @@ class TestFromOctave:
             with pytest.raises(RuntimeError, match="line 5"):
                 functions.product(X, X)
 
-    def test_wrong_names(self, mine, tmp_path):
+    def test_wrong_names_and_arguments(self, mine, tmp_path):
         with pytest.raises(AttributeError, match="no Octave function scale. There are: bowl, "):
             mine.scale(X)
+        with pytest.raises(ValueError, match="Argument 1 of identity .* cannot go to Octave"):
+            mine.identity(np.sin)
         with pytest.raises(ValueError, match="neither a folder nor a .m file"):
             from_octave(tmp_path / "gone")
         with pytest.raises(ValueError, match="holds no Octave function"):
@@ -200,6 +202,7 @@ class TestCompare:
             (X, X + np.eye(4, 3, -3), "1 of 12 values; the worst, at [3, 0]"),
             ((X, 1), X, "A gives 2, and B gives 1"),
             ("yes", "no", "'yes' in A, 'no' in B"),
+            (1j, 2j, "0+1j in A, 0+2j in B"),
             (np.nan, 1, "nan in A, 1 in B"),
             (np.empty(0), X, "shape (0,) in A, (4, 3) in B"),
         ],
@@ -240,6 +243,7 @@ class TestCompare:
         assert x.tolist() == [1, 1, 1]
 
     def test_library_functions(self, mine):
+        assert not compare(max, min, 1, 2).agree
         assert compare(np.dot, mine.product, X.T, X).agree
         assert compare(ex4py.sigmoid, lambda z: 1 / (1 + np.exp(-z)), X).agree
 
@@ -382,6 +386,24 @@ class TestReplay:
         _, printed, error = cli("compare", python, octave, "--script", "short.m", "--timeout", 3)
         assert re.search(f"short.m stopped early.*{words}", printed), printed + error
         assert rows(printed)["scaled"][0] == "agree"
+
+    def test_a_count_that_is_one_short_is_no_index(self, cli, tmp_path):
+        python, octave = homework(tmp_path, "def count(X):\n    return len(X) - 1\n")
+        write(octave, {"count.m": "function n = count(X)\n  n = rows(X);\nend\n"})
+        ex4py.save("data.mat", X=X)
+        printed = cli("compare", python, octave, "--data", "data.mat")[1]
+        assert rows(printed)["count"][0] == "differ"
+
+    def test_functions_with_their_own_optimiser(self, cli, tmp_path):
+        fit = "function t = {}(X)\n  t = fminunc(@(t) sum((X(:, 1) - t) .^ 2), 0);\nend\n"
+        python, octave = homework(
+            tmp_path, "def near(X):\n    return 1.01 * X[:, 0].mean()\ndef far(X):\n    return 7\n"
+        )
+        write(octave, {name: fit.format(name) for name in ("near", "far")}, ".m")
+        ex4py.save("data.mat", X=X)
+        table = rows(cli("compare", python, octave, "--data", "data.mat")[1])
+        assert table["near"] == ["agree", "on 1 call, but only to 2%, as the optimisers differ"]
+        assert table["far"] == ["not compared", "it runs, but each side has its own optimiser"]
 
     def test_nothing_compared_is_no_success(self, cli, tmp_path):
         folders = homework(tmp_path, "def other(x):\n    return x\n")

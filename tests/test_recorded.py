@@ -54,6 +54,7 @@ class Cases:
         got = f.oneVsAll(case["X"], case["y"], case["num_labels"], case["lambda_"])
         assert_allclose(got, case["all_theta"], atol=case["atol"])
 
+    @pytest.mark.filterwarnings("ignore:fmincg could not take a step")  # some cases are hopeless
     @pytest.mark.parametrize("case", RECORDED["fmincg"], ids=lambda case: case["objective"])
     def test_fmincg(self, f, case):
         x, fX, i, evaluations = f.run(case["objective"], case["x0"], case["MaxIter"])

@@ -49,7 +49,7 @@ def cost_curve(history: np.ndarray, lambda_: float, on_screen: bool = False) -> 
     axes = new_axes(f"Cost during training at λ = {lambda_:g}", (6, 4.8), on_screen)
     axes.plot(np.arange(1, len(history) + 1), history, marker="." if len(history) <= 60 else "")
     axes.set(xlabel="Iteration", ylabel="Cost J", ylim=(0, None))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.grid(alpha=0.3)
     return cast(Figure, axes.figure)
 

@@ -1,5 +1,6 @@
 """Run two functions on the same arguments, and compare what they return."""
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 
@@ -54,6 +55,10 @@ def _side(title: str, function: Callable[..., object], arguments: Sequence[objec
     if isinstance(function, OctaveFunction):
         return Side(title, function.program, function.program.function(name), arguments)
     program = LiveProgram({}, math.inf)
+    try:
+        inspect.signature(function)
+    except ValueError:  # some built-in functions, such as `max`, do not declare their parameters
+        return Side(title, program, program.wrap(name, lambda *given: function(*given)), arguments)
     return Side(title, program, program.wrap(name, function), arguments)
 
 
@@ -74,6 +79,8 @@ def _flattened(value: object, by_name: bool) -> list[Result]:
         value = tuple(value[key] for key in (sorted(value, key=str) if by_name else value))
     if isinstance(value, tuple):
         return [result for item in value for result in _flattened(item, by_name)]
+    if isinstance(value, np.ndarray | np.generic | complex) and np.iscomplexobj(value):
+        return [np.atleast_1d(np.asarray(value).squeeze())]
     if arrays := leaves(value):
         return [np.atleast_1d(array.squeeze()) * 1.0 for array in arrays]
     if (isinstance(value, np.ndarray) and not value.size) or (type(value) is list and not value):

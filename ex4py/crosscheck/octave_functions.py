@@ -106,6 +106,12 @@ class OctaveFunction:
     def __call__(self, *arguments: object, **named: object) -> Any:
         if named:
             arguments = self.__signature__.bind(*arguments, **named).args
+        for k, argument in enumerate(arguments, 1):
+            if argument is None or callable(argument):
+                raise ValueError(
+                    f"Argument {k} of {self.__name__} is {argument!r:.40}, which cannot go to "
+                    "Octave. Pass numbers, text, lists or dicts."
+                )
         program = self.program
         count = len(program.files[self.__name__][1].outputs)
         reply = program.call(self.__name__, *arguments, outputs=count)

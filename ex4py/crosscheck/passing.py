@@ -36,7 +36,7 @@ def _ways_for(value: Any) -> list[Way]:
         return [Way()]
     if value.size not in value.shape:
         return [Way(two_d=True)]
-    bases = (False, True) if _could_be_indices(value) else (False,)
+    bases = (False, True) if could_be_indices(value) else (False,)
     return [Way(two_d, from_0) for two_d in (False, True) for from_0 in bases]
 
 
@@ -56,7 +56,7 @@ def _is_whole(array: np.ndarray) -> bool:
     return array.dtype.kind in "fiu" and bool(np.isfinite(array).all()) and not (array % 1).any()
 
 
-def _could_be_indices(array: np.ndarray) -> bool:
+def could_be_indices(array: np.ndarray) -> bool:
     return array.size > 0 and _is_whole(array) and bool(array.min() >= 1)
 
 
@@ -70,7 +70,7 @@ def passed(value: Any, way: Way) -> Any:
     array = array * 1.0
     if array.size not in array.shape:
         return array
-    if _could_be_indices(array) and (way.from_0 or array.max() <= max(array.size, COURSE_LABELS)):
+    if could_be_indices(array) and (way.from_0 or array.max() <= max(array.size, COURSE_LABELS)):
         array = array.astype(int) - way.from_0
     if not way.two_d:
         return array.ravel()

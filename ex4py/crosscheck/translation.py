@@ -23,6 +23,7 @@ from ex4py.crosscheck.variables import Side, first_difference
 FROM_0 = "its indices count from 0"
 CUT_SHORT = Row("the rest", "crashes", "the code hung, or ended its process")
 RANDOM = {"rand", "randn", "randi", "randperm"}
+INDEXING = {"max", "min", "find", "sort"}
 OPTIMISERS = {"fmincg", "fminunc"}
 
 
@@ -189,7 +190,7 @@ class Replay:
             pairs = list(zip(given, expected, strict=False))
             if expected and not pairs:
                 return Trial(k, side, outcome, fault="the Python gives no result")
-            allowances = [_allowance(*pair, self.optimises) for pair in pairs]
+            allowances = [self._allowance(*pair) for pair in pairs]
             if None in allowances:
                 at = allowances.index(None)
                 fault = f"result {at + 1}: {difference(*pairs[at], 'Python', 'Octave')}"
@@ -215,18 +216,19 @@ class Replay:
                 return other_side, other
         return side, outcome
 
-
-def _allowance(ours: Result, theirs: Result, optimises: bool) -> str | None:
-    """Nothing if the results agree, None if they do not, or what has to be allowed for."""
-    if agree(ours, theirs):
-        return ""
-    if isinstance(ours, str) or isinstance(theirs, str):
+    def _allowance(self, ours: Result, theirs: Result) -> str | None:
+        """Nothing if the results agree, None if they do not, or what has to be allowed for."""
+        if agree(ours, theirs):
+            return ""
+        if isinstance(ours, str) or isinstance(theirs, str):
+            return None
+        # A lone number that is less by one is more likely a wrong count than an index.
+        may_index = theirs.size > 1 or self.originals[0].function.words & INDEXING
+        if may_index and passing.could_be_indices(theirs) and agree(ours + 1, theirs):
+            return FROM_0
+        if theirs.shape == ours.shape * 2 and agree(np.diag(ours), theirs):
+            return "it gives a diagonal matrix as a vector"
+        if self.optimises and ours.shape == theirs.shape:
+            is_near = abs(ours - theirs).max() <= 0.02 * abs(theirs).max()
+            return "only to 2%, as the optimisers differ" if is_near else None
         return None
-    if (ours >= 0).all() and not (ours % 1).any() and agree(ours + 1, theirs):
-        return FROM_0
-    if theirs.shape == ours.shape * 2 and agree(np.diag(ours), theirs):
-        return "it gives a diagonal matrix as a vector"
-    if optimises and ours.shape == theirs.shape:
-        is_near = abs(ours - theirs).max() <= 0.02 * abs(theirs).max()
-        return "only to 2%, as the optimisers differ" if is_near else None
-    return None

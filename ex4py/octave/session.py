@@ -28,7 +28,8 @@ START_SECONDS = 60
 SHADOWS = {
     "varargout = num2cell(zeros(1, nargout));": "pause clc close clf figure subplot hold axis grid "
     "plot plot3 scatter scatter3 contour surf mesh imagesc imshow colormap legend title text "
-    "xlabel ylabel zlabel xlim ylim drawnow gca gcf set view bar hist",
+    "xlabel ylabel zlabel xlim ylim drawnow gca gcf set view bar hist errorbar semilogx semilogy "
+    "loglog stem contourf colorbar saveas",
     "error('it waits for the keyboard');": "input keyboard kbhit",
     "error('it ends Octave');": "exit quit",
     "error('ex4py never submits');": "submit submitWeb submitWithConfiguration urlread webwrite",

@@ -17,6 +17,7 @@ PAGE_STYLE = """
 body { margin: 2em auto; padding: 0 1em; max-width: 72em; }
 body .ex4py { max-width: none; } h1 { font-size: 1.5em; margin: 0 0 .4em; overflow-wrap: anywhere; }
 body .ex4py .heading { margin-top: 1.6em; } .ex4py p { max-width: 60em; }
+.ex4py .title { white-space: pre-wrap; } .ex4py a { white-space: nowrap; } th { font-size: .85em; }
 """
 VERDICTS = ("correct", "wrong", "unfinished", "error")
 MOST_MISTAKES = 10
@@ -30,20 +31,8 @@ def student_page(submission: Submission, report: Report) -> bytes:
 
 
 def class_page(title: str, marks: Sequence[Mark], total: int, links: Mapping[str, str]) -> bytes:
-    parts = part_names(marks, only_scored=True)
-    rows: list[list[str | Link]] = [
-        [
-            Link(mark.student, links[mark.student]),
-            mark.verdict,
-            str(mark.score),
-            *(mark.parts.get(name, "") for name in parts),
-            ", ".join(mark.mistakes),
-        ]
-        for mark in marks
-    ]
     blocks = [*overview(marks, total), *_spread(marks), *_commonest(marks)]
-    table = Table(rows, ["Student", "Verdict", "Score", *parts, "Mistakes"])
-    return _page(f"Marks for {title}", [*blocks, Text("Students", "heading"), table])
+    return _page(f"Marks for {title}", [*blocks, *_students(marks, links)])
 
 
 def overview(marks: Sequence[Mark], total: int) -> Iterator[Block]:
@@ -64,6 +53,21 @@ def overview(marks: Sequence[Mark], total: int) -> Iterator[Block]:
             f"To mark everyone on the same one, use --exercise {usual}.",
             tone="half",
         )
+
+
+def _students(marks: Sequence[Mark], links: Mapping[str, str]) -> Iterator[Block]:
+    """A table for each exercise. Work that could not be read goes with the commonest."""
+    numbers = [n for n, _ in Counter(m.exercise for m in marks if m.exercise).most_common()] or [4]
+    for number in numbers:
+        own = [mark for mark in marks if (mark.exercise or numbers[0]) == number]
+        parts = part_names(own, only_scored=True)
+        rows: list[list[str | Link]] = []
+        for mark in own:
+            link = Link(mark.student, links[mark.student])
+            points = [mark.parts.get(name, "") for name in parts]
+            rows.append([link, mark.verdict, str(mark.score), *points, ", ".join(mark.mistakes)])
+        yield Text("Students" + f" marked on exercise {number}" * (len(numbers) > 1), "heading")
+        yield Table(rows, ["Student", "Verdict", "Score", *parts, "Mistakes"])
 
 
 def _spread(marks: Sequence[Mark]) -> Iterator[Block]:

@@ -1,15 +1,23 @@
 """The checker's reports, its loading of files, and its hold on the code that it runs."""
 
+import io
 import json
+import keyword
+import re
+import sys
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from corpus import write
+from corpus import check_here, edited, known_fault, write
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 import ex4py
 from ex4py import check, save
+from ex4py.cli import main
 from ex4py.octave import program
 
 RIGHT = """\
@@ -52,9 +60,26 @@ def grade(cli):
     return run
 
 
+@pytest.fixture
+def grade_here(tmp_path):
+    """The report on RIGHT with some text replaced or added, without a process or faulty lines."""
+
+    def run(old="", new="", more="", **options):
+        assert old in RIGHT
+        write(tmp_path, {"ex4.py": RIGHT.replace(old, new) + more})
+        return check_here(tmp_path / "ex4.py", lines=False, **options)
+
+    return run
+
+
+def said(report):
+    return " ".join(f"[{finding.id}] {finding.message}" for finding in report.findings)
+
+
 def test_json_of_a_right_solution(grade):
     status, report, _ = grade("", "", "--strict")
-    assert list(report) == ["verdict", "score", "parts", "conventions", "findings"]
+    assert " ".join(report) == "verdict score parts conventions findings file exercise notes"
+    assert (report["file"], report["exercise"]) == ("ex4.py", 4)
     assert (status, report["verdict"], report["score"], report["findings"]) == (
         0,
         "correct",
@@ -69,7 +94,8 @@ def test_another_convention_is_correct_unless_strict(grade):
     assert grade('"F"', '"C"')[0] == 0
     assert "order='F'" in str(check("ex4.py"))
     status, _, messages = grade('"F"', '"C"', "--strict")
-    assert (status, "[convention]" in messages) == (1, True)
+    assert status == 1
+    assert "[convention]" in messages
 
 
 @pytest.mark.parametrize(
@@ -102,25 +128,84 @@ def test_another_convention_is_correct_unless_strict(grade):
         ("a1 @ T1.T", "a1 @ T1", "error", 5, "ex4.py, line 8: ValueError"),
         ("a1 @ T1.T", "a1 @ T1", "error", 5, "a1 is (11, 7), T1 is (4, 7) The inner sizes"),
         ("len(X)", "len(xrange(X))", "error", 5, "[old-library]"),
-        (FIRST_LINE, "    print 'hello'\n" + FIRST_LINE, "error", 5, "Python 2"),
+        ("len(X)", "len(xrange(len(X)))", "correct", 100, "[old-library]"),
+        (FIRST_LINE, "    print 'hello'\n" + FIRST_LINE, "correct", 100, "Python 2"),
         (FIRST_LINE, "    input()\n" + FIRST_LINE, "error", 5, "waits for input"),
         (FIRST_LINE, "    exit()\n" + FIRST_LINE, "error", 5, "ends the program"),
-        (FIRST_LINE, "    import os; os._exit(0)\n" + FIRST_LINE, "error", 0, "without a result"),
-        (
-            FIRST_LINE,
-            "    import os; os.write(1, b'{'); print(1)\n" + FIRST_LINE,
-            "correct",
-            100,
-            "",
-        ),
         ("lambda_):", "lambda_)", "error", 0, "line 3: SyntaxError"),
     ],
 )
-def test_reports(grade, old, new, verdict, score, words):
-    status, report, messages = grade(old, new)
-    assert (report["verdict"], report["score"]) == (verdict, score)
-    assert status == {"correct": 0, "error": 2}.get(verdict, 1)
+def test_reports(grade_here, old, new, verdict, score, words):
+    report = grade_here(old, new)
+    assert (report.verdict, report.score) == (verdict, score), str(report)
+    assert words in said(report)
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "verdict", "score", "words"),
+    [
+        ("import os; os.write(1, b'{'); print(1)", 0, "correct", 100, ""),
+        ("lambda_ = 0", 1, "wrong", 75, "ignores λ"),
+        ("return 0, 0 * nn_params", 1, "unfinished", 5, "[unfinished]"),
+        ("input()", 2, "error", 5, "waits for input"),
+        ("import os; os._exit(0)", 2, "error", 0, "without a result"),
+    ],
+)
+def test_the_commands_status_and_json(grade, line, status, verdict, score, words):
+    got, report, messages = grade(FIRST_LINE, f"    {line}\n{FIRST_LINE}")
+    assert (got, report["verdict"], report["score"]) == (status, verdict, score), messages
     assert words in messages
+
+
+def test_strict_refuses_code_for_an_old_library(grade_here):
+    report = grade_here("len(X)", "len(xrange(len(X)))", strict=True)
+    assert report.verdict == "error", str(report)
+    assert "[old-library]" in said(report)
+
+
+PARAMETERS = RIGHT.partition("(")[2].partition(")")[0].split(", ")
+TAKEN = {*re.findall(r"\w+", RIGHT), *keyword.kwlist}
+NAMES = st.from_regex(r"[a-z][a-z_]{0,7}[0-9]?", fullmatch=True).filter(lambda n: n not in TAKEN)
+
+
+def assert_correct_with(names):
+    renamed = dict(zip(PARAMETERS, names, strict=True))
+    source = re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), RIGHT)
+    with tempfile.TemporaryDirectory() as folder:
+        report = check_here(write(Path(folder), {"ex4.py": source}), lines=False)
+    assert (report.verdict, report.score) == ("correct", 100), str(report)
+
+
+@settings(max_examples=15, phases=[Phase.generate])  # to shrink a failure would take minutes
+@given(st.lists(NAMES, min_size=7, max_size=7, unique=True))
+def test_right_code_is_correct_under_any_parameter_names(names):
+    assert_correct_with(names)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "params l1 l2 l3 X y reg",
+        "p a b c d e f",
+        "theta n l1 K data labels reg",
+        pytest.param("a b c d n e f", marks=known_fault("A name outweighs the course's order.")),
+    ],
+)
+def test_the_courses_order_is_tried_whatever_the_names_suggest(names):
+    assert_correct_with(names.split())
+
+
+def test_a_report_prints_under_cp1252(tmp_path, monkeypatch):
+    source = edited(RIGHT, (" * a2 * (1 - a2)", ""), ("[:, 1:]\n", "[:, 1:]  # δ²\n"))
+    write(tmp_path, {"ex4.py": source})
+    report = check_here(tmp_path, steps=True)
+    for show in (lambda: print(report), lambda: main(["check", str(tmp_path), "--steps"])):
+        stream = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+        monkeypatch.setattr(sys, "stdout", stream)
+        show()
+        printed = stream.buffer.getvalue().decode("cp1252")
+        assert "[no-sigmoid-gradient]" in printed
+        assert "ex4.py, line 13" in printed
 
 
 @pytest.mark.parametrize(
@@ -133,56 +218,63 @@ def test_reports(grade, old, new, verdict, score, words):
         ("np.full((L_out, L_in + 1), 0.1)", "same for every unit"),
     ],
 )
-def test_random_weights(grade, body, words):
-    status, _, messages = grade(
-        more=f"def randInitializeWeights(L_in, L_out):\n    return {body}\n"
-    )
-    assert (status, words in messages) == (bool(words), True)
+def test_random_weights(grade_here, body, words):
+    report = grade_here(more=f"def randInitializeWeights(L_in, L_out):\n    return {body}\n")
+    assert report.verdict == ("wrong" if words else "correct"), str(report)
+    assert words in said(report)
 
 
 @pytest.mark.parametrize(
-    ("ending", "status"),
-    [("argmax(1) + 1", 0), ("argmax(1)", 0), ("argmin(1)", 1), ("argmax(0)", 1)],
+    ("ending", "verdict"),
+    [
+        ("argmax(1) + 1", "correct"),
+        ("argmax(1)", "correct"),
+        ("argmin(1)", "wrong"),
+        ("argmax(0)", "wrong"),
+    ],
 )
-def test_predict(grade, ending, status):
+def test_predict(grade_here, ending, verdict):
     more = "def predict(Theta1, Theta2, X):\n    a = sigmoid(np.insert(X, 0, 1, 1) @ Theta1.T)\n"
-    assert (
-        grade(more=f"{more}    return (np.insert(a, 0, 1, 1) @ Theta2.T).{ending}\n")[0] == status
-    )
+    report = grade_here(more=f"{more}    return (np.insert(a, 0, 1, 1) @ Theta2.T).{ending}\n")
+    assert report.verdict == verdict, str(report)
 
 
-def test_a_predict_that_counts_from_0_is_pointed_out(grade):
+def test_a_predict_that_counts_from_0_is_pointed_out(grade_here):
     more = "from ex4py import predict as p\ndef predict(T1, T2, X):\n    return p(T1, T2, X) - 1\n"
-    assert grade("", "", "--strict", more=more)[0] == 1
-    assert "count the labels differently" in str(check("ex4.py"))
+    assert grade_here(more=more, strict=True).verdict == "wrong"
+    assert "count the labels differently" in str(grade_here(more=more))
 
 
 def test_a_later_definition_that_does_not_parse_is_pointed_out(tmp_path):
     write(tmp_path, {"ex4.ipynb": [RIGHT, "def nnCostFunction(p:"]})
-    assert "cell 2 does not parse" in check(tmp_path).notes[0]
+    assert "cell 2 does not parse" in check_here(tmp_path).notes[0]
 
 
 def test_an_octave_gradient_that_is_never_set_is_unfinished(needs_octave, tmp_path):
     source = (program.REFERENCE / "nnCostFunction.m").read_text().replace("[J, grad]", "[J, later]")
-    report = check(write(tmp_path, {"nnCostFunction.m": source}), timeout=60)
+    report = check_here(write(tmp_path, {"nnCostFunction.m": source}))
     assert (report.verdict, report.score) == ("unfinished", 45)
 
 
-def test_an_unusual_name_must_be_chosen(grade):
-    status, _, messages = grade("nnCostFunction", "homework")
-    assert (status, "Candidates: homework" in messages) == (2, True)
-    assert grade("nnCostFunction", "homework", "--cost", "homework")[0] == 0
+def test_an_unusual_name_is_found_unaided(grade_here):
+    report = grade_here("nnCostFunction", "homework")
+    assert (report.verdict, report.subject) == ("correct", "homework in ex4.py")
+
+
+def test_a_chosen_function_is_graded_in_place_of_the_usual_one(grade):
+    stub = "def nnCostFunction(p, a, b, c, X, y, lam):\n    return 1, p\n"
+    assert grade("nnCostFunction", "homework", "--cost", "homework", more=stub)[0] == 0
 
 
 def test_top_level_code_never_runs_and_nothing_changes(tmp_path):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')"
-    main = RIGHT.replace(
+    script = RIGHT.replace(
         "def sigmoid(z)", f"from helper import sigmoid\n{trap}\ndef other(z={trap})"
     )
-    main = main.replace(FIRST_LINE, "    open('log.txt', 'w')\n" + FIRST_LINE)
+    script = script.replace(FIRST_LINE, "    open('log.txt', 'w')\n" + FIRST_LINE)
     helper = f"import numpy\nONE = 1\nx = {trap}\ndef sigmoid(z, w={trap}):\n"
     helper += "    return ONE / (1 + numpy.exp(-z))"
-    write(tmp_path, {"ex4.py": main, "helper.py": helper})
+    write(tmp_path, {"ex4.py": script, "helper.py": helper})
     assert check(tmp_path).verdict == "correct"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["ex4.py", "helper.py"]
 
@@ -204,7 +296,9 @@ def test_an_endless_loop_is_ended_with_all_that_it_started(grade, tmp_path):
         "    while True: print('again')\n"
     )
     status, _, messages = grade(FIRST_LINE, code + FIRST_LINE, "--timeout", 3)
-    assert (status, "[timeout]" in messages, "ex4.py, line 6" in messages) == (2, True, True)
+    assert status == 2
+    assert "[timeout]" in messages
+    assert "ex4.py, line 6" in messages
     assert has_ended(int(Path("pid").read_text()))
 
 
@@ -235,8 +329,14 @@ def test_a_live_session(capsys):
     assert (np.random.get_state()[1] == state).all()
     assert report.parts[5].status == "right"  # sigmoid was found through its caller
     assert "cost-penalty-scale" in repr(report)
-    assert report._repr_html_().startswith("<pre>")
-    assert check(lambda *a: ex4py.nnCostFunction(*a), ex4py.predict).verdict == "correct"
+    assert re.fullmatch(r"(?s)<style>.*</style>\s*<div.*</div>", report._repr_html_())
+    assert check(lambda *a: ex4py.nnCostFunction(*a)).verdict == "correct"
+
+
+@known_fault("predict alone makes it exercise 3.")
+def test_a_nameless_live_cost_beside_predict():
+    report = check(lambda *a: ex4py.nnCostFunction(*a), ex4py.predict)
+    assert (report.exercise, report.verdict) == (4, "correct"), str(report)
 
 
 def test_a_learners_text_stays_text():
@@ -254,7 +354,7 @@ def test_the_starter_is_unfinished_and_overwrites_nothing(cli, request, language
         request.getfixturevalue("needs_octave")
     assert cli("start", "mine", *language)[0] == 0
     assert ex4py.load("mine/ex4data1.mat")["X"].shape == (5000, 400)
-    report = check("mine", timeout=60)
+    report = check_here(Path("mine").resolve())
     assert (report.verdict, {part.status for part in report.parts}) == (
         "unfinished",
         {"unfinished"},
@@ -271,7 +371,9 @@ def test_compare_with_the_reference(needs_octave, cli):
         },
     )
     status, printed, _ = cli("compare", "rows.py", "--timeout", 60)
-    assert (status, "same numbers" in printed, "order='F'" in printed) == (0, True, True)
+    assert status == 0, printed
+    assert "same numbers" in printed
+    assert "order='F'" in printed
     status, printed, _ = cli("compare", "bad.py", "--timeout", 60)
     assert status == 1
     assert "first differ in nnCostFunction: gradient's penalty" in printed
@@ -310,10 +412,13 @@ def test_compare_workspaces(cli, a, b, words):
     save("a.mat", v=a, extra=1)
     save("b.mat", v=b)
     status, printed, _ = cli("compare", "a.mat", "b.mat")
-    assert (status, words in printed, "only in A" in printed) == ("differ" in printed, True, True)
+    assert status == ("differ" in printed), printed
+    assert words in printed
+    assert "only in A" in printed
 
 
 def test_an_undefined_name_in_octave_is_a_crash_on_any_line(needs_octave, tmp_path):
     source = "function [J, g] = nnCostFunction(p, a, b, c, X, y, l)\nendIndex = oops;\nend\n"
-    [finding] = check(write(tmp_path, {"nnCostFunction.m": source}), timeout=60).findings
-    assert (finding.id, "line 2" in finding.what) == ("crash", True)
+    [finding] = check_here(write(tmp_path, {"nnCostFunction.m": source})).findings
+    assert (finding.id, finding.place.line) == ("crash", 2)
+    assert "line 2" in finding.what

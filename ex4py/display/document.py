@@ -20,7 +20,7 @@ TONES = {
 ANSI = {"good": "32", "bad": "31", "half": "33", "bold": "1"}
 # Text keeps the page's own colour, and the three tones show on both light and dark.
 STYLE = """
-.ex4py { line-height: 1.45; max-width: 60em; overflow-x: auto; }
+.ex4py { line-height: 1.45; max-width: 60em; }
 .ex4py p { margin: .25em 0; } .ex4py .detail { margin-left: 1.2em; white-space: pre-wrap; }
 .ex4py .title { font-size: 1.15em; white-space: pre-wrap; }
 .ex4py .heading, .ex4py .plain { margin-top: 1em; }
@@ -34,7 +34,7 @@ STYLE = """
   overflow-x: auto; background: #8882 !important; border-left: 3px solid #888; color: inherit; }
 .ex4py td pre { margin: 0 !important; border: 0; background: none !important;
   padding: 0 !important; white-space: pre !important; }
-.ex4py tr:has(pre) td { white-space: nowrap; }
+.ex4py td:first-child, .ex4py tr:has(pre) td { white-space: nowrap; }
 .ex4py > :first-child { margin-top: .25em; }
 .ex4py .good { color: #24953f; } .ex4py .bad { color: #e5484d; } .ex4py .half { color: #b07d00; }
 """

@@ -40,7 +40,8 @@ def progress_bar(total: int, show: bool | None) -> Iterator[Draw]:
 @contextmanager
 def updating_line() -> Iterator[Callable[[str], None]]:
     """Yield a function that shows its text in place of the last."""
-    if not _in_notebook():
+    # While the checker runs a function, what it prints is caught and does not go to the cell.
+    if not (_in_notebook() and hasattr(sys.stdout, "parent_header")):
         yield lambda text: print(text, end="\r", flush=True)
         print()
         return
@@ -64,10 +65,9 @@ def updating_line() -> Iterator[Callable[[str], None]]:
 
 
 def _in_notebook() -> bool:
-    """Whether what is printed goes to a cell. It does not while the checker runs a function."""
+    """Whether a Jupyter kernel runs this code. Importing one, as oct2py does, is not enough."""
     ipython = sys.modules.get("IPython")
-    has_kernel = hasattr(ipython and ipython.get_ipython(), "kernel")
-    return has_kernel and hasattr(sys.stdout, "parent_header")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 
 @contextmanager

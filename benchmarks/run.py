@@ -1,81 +1,28 @@
 """Time ex4py beside its peers, and print Markdown tables. Name sections to run only those.
 
 pip install ".[benchmark]"
-python benchmarks/run.py [cost training others scaling files processes]
+python benchmarks/run.py [cost training others scaling files processes tables crosscheck grading]
 """
 
-import contextlib
-import io
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
-import tracemalloc
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import peers
+from commands import crosscheck, grading, processes, tables
+from racing import FOLDER, ROUNDS, in_octave, peak_memory, race, show, timed
+from threadpoolctl import threadpool_info
 
 import ex4py
 from ex4py.core import parameters
 from ex4py.course.display import display_array
 from ex4py.octave import program
 
-ROUNDS = 5
 X, y = ex4py.load_digits()
 rng = np.random.default_rng(0)
 THETAS = parameters.random_thetas((400, 25, 10), ex4py.octave_rng(42))
 PARAMS = ex4py.unroll(*THETAS)
-
-
-def timed(call):
-    """The median time of one call, over at least 0.3 s."""
-    time.sleep(0.15)  # BLAS's threads spin for a while after the last contender's work
-    times = []
-    while sum(times) < 0.3:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-def in_octave(statement):
-    """A contender that Octave times itself, after one call to warm up."""
-    if not program.command():
-        return None
-    code = (
-        "addpath(fileread('reference')); load('digits.mat'); t = [];"
-        f"while numel(t) < 2 || sum(t(2:end)) < 0.3, tic; {statement}; t(end + 1) = toc; end;"
-        "printf('\\n%g', median(t(2:end)));"
-    )
-    return OctaveCode(code)
-
-
-class OctaveCode(str):
-    def time(self):
-        return float(program.run(self, FOLDER, 600).stdout.split()[-1])
-
-
-def show(seconds):
-    return f"{seconds:.2f} s" if seconds >= 0.5 else f"{seconds * 1e3:.3g} ms"
-
-
-def race(task, ours, **others):
-    """Let the contenders take turns, and print each one's median with its ratio to ours."""
-    contenders = {"ex4py": ours} | {name: call for name, call in others.items() if call}
-    times = {name: [] for name in contenders}
-    with contextlib.redirect_stdout(io.StringIO()):
-        for _ in range(ROUNDS):
-            for name, call in contenders.items():
-                times[name].append(call.time() if isinstance(call, OctaveCode) else timed(call))
-    mine, *theirs = map(statistics.median, times.values())
-    names = [name.replace("_", " ") for name in contenders][1:]
-    cells = [
-        f"{name} {show(t)} (**{t / mine:.2f}**)" for name, t in zip(names, theirs, strict=True)
-    ]
-    print(f"| {task} | {show(mine)} | {', '.join(cells)} |", flush=True)
 
 
 def problem(m, *sizes):
@@ -169,14 +116,6 @@ def others():
     )
 
 
-def peak_memory(call):
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
 def scaling():
     for m, *sizes in [
         (6000, 400, 25, 10),
@@ -216,38 +155,17 @@ def files():
         )
 
 
-def processes():
-    def python(*arguments):
-        command = [sys.executable, *arguments]
-        return lambda: subprocess.run(command, cwd=FOLDER, capture_output=True, check=True)
-
-    numpy = python("-c", "import numpy")
-    race("`import ex4py`", python("-c", "import ex4py"), import_numpy=numpy)
-    race("`ex4py --help`", python("-m", "ex4py", "--help"), import_numpy=numpy)
-    race("`load_digits()`, whole process", python("-c", "import ex4py; ex4py.load_digits()"))
-    race(
-        "`load` of the digits, whole process",
-        python("-c", "import ex4py; ex4py.load('digits.mat')"),
-    )
-    race("`ex4py run`", python("-m", "ex4py", "run"))
-    race("`ex4py train digits`", python("-m", "ex4py", "train", "digits", "--out", "model.mat"))
-    race(
-        "`ex4py check`, Python", python("-m", "ex4py", "check", str(Path(peers.__file__).resolve()))
-    )
-    if program.command():
-        race("`ex4py check`, Octave", python("-m", "ex4py", "check", str(program.REFERENCE)))
-
-
 if __name__ == "__main__":
-    sections = {f.__name__: f for f in (cost, training, others, scaling, files, processes)}
+    everything = cost, training, others, scaling, files, processes, tables, crosscheck, grading
+    sections = {section.__name__: section for section in everything}
     if not sections.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as name:
-        FOLDER = Path(name)
-        ex4py.save(
-            FOLDER / "digits.mat", X=X, y=y, params=PARAMS, Theta1=THETAS[0], Theta2=THETAS[1]
+    ex4py.save(FOLDER / "digits.mat", X=X, y=y, params=PARAMS, Theta1=THETAS[0], Theta2=THETAS[1])
+    (FOLDER / "reference").write_text(str(program.REFERENCE))
+    for blas in threadpool_info()[:1]:
+        print(
+            f"BLAS: {blas['internal_api']} {blas['version']}, {blas.get('architecture')} kernel\n"
         )
-        (FOLDER / "reference").write_text(str(program.REFERENCE))
-        print("| Task | ex4py | Others (**their time ÷ ours**) |\n|---|---|---|")
-        for section in sys.argv[1:] or sections:
-            sections[section]()
+    print("| Task | ex4py | Others (**their time ÷ ours**) |\n|---|---|---|")
+    for section in sys.argv[1:] or sections:
+        sections[section]()

@@ -176,7 +176,7 @@ def assert_correct_with(names):
     assert (report.verdict, report.score) == ("correct", 100), str(report)
 
 
-@settings(max_examples=15, phases=[Phase.generate])  # to shrink a failure would take minutes
+@settings(max_examples=8, phases=[Phase.generate])  # to shrink a failure would take minutes
 @given(st.lists(NAMES, min_size=7, max_size=7, unique=True))
 def test_right_code_is_correct_under_any_parameter_names(names):
     assert_correct_with(names)

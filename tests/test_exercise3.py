@@ -111,12 +111,24 @@ def test_a_right_solution_is_scored_as_in_the_course(grade, file):
         ("mine.py", "(h - y) / m", "(h - y)", "grad-not-averaged", "lrCostFunction"),
         ("mine.py", "y == k + 1", "y != k + 1", "oneVsAll-differs", "oneVsAll"),
         ("mine.py", "scores.argmax", "scores.argmin", "predictOneVsAll-differs", "predictOneVsAll"),
-        ("mine.py", "np.ones(len(X)), hidden", "hidden, np.ones(len(X))", "predict-differs", "predict"),
+        (
+            "mine.py",
+            "np.ones(len(X)), hidden",
+            "hidden, np.ones(len(X))",
+            "predict-differs",
+            "predict",
+        ),
         ("lrCostFunction.m", "[0; theta", "[1; theta", "grad-penalty-ones", "lrCostFunction"),
         ("oneVsAll.m", "y == k;", "y == k - 1;", "labels-mismatch", "oneVsAll"),
-        ("predictOneVsAll.m", "max(scores", "min(scores", "predictOneVsAll-differs", "predictOneVsAll"),
+        (
+            "predictOneVsAll.m",
+            "max(scores",
+            "min(scores",
+            "predictOneVsAll-differs",
+            "predictOneVsAll",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_slip_is_named_and_located(grade, file, old, new, id_, part):
     report = grade(file, (old, new))
     assert (report.verdict, ids(report) - {"convention"}) == ("wrong", {id_}), str(report)

@@ -158,8 +158,8 @@ def _not_checked(
     ):
         if strength and exercise.number != report.exercise:
             yield (
-                f"Exercise {exercise.number} is here too. To check that, "
-                f"use --exercise {exercise.number}."
+                f"Exercise {exercise.number} is here too. To check that, use "
+                f"--exercise {exercise.number} or, in Python, exercise={exercise.number}."
             )
 
 

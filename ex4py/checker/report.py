@@ -81,20 +81,16 @@ class Report(Displayed):
     @property
     def headline(self) -> str:
         if self.verdict != "correct" and self.score == 100:
-            spoilt = [
-                p for p in self.parts if p.status not in ("right", "not found", "not checked")
-            ]
-            but = (
-                f"{spoilt[0].name} is {spoilt[0].status.replace('error', 'failing')}"
-                if spoilt
-                else "--strict refuses it"
-            )
+            fine = ("right", "not found", "not checked")
+            spoilt = (f"{p.name} is {p.status}" for p in self.parts if p.status not in fine)
+            but = next(spoilt, "strict checking refuses it").replace("is error", "is failing")
             return f"The scored parts are right (100/100), but {but}"
-        is_old = self.verdict == "correct" and any(f.id == "old-library" for f in self.findings)
-        return (
-            f"{self.verdict.capitalize()}: {self.score}/100"
-            + ", but it needs a change to run here" * is_old
-        )
+        headline = f"{self.verdict.capitalize()}: {self.score}/100"
+        if self.verdict != "correct":
+            return headline
+        if any(finding.id == "old-library" for finding in self.findings):
+            return f"{headline}, but it needs a change to run here"
+        return headline if self.score == 100 else f"{headline}, as far as it goes"
 
     def to_dict(self) -> dict[str, Any]:
         """What `ex4py check --json` prints."""

@@ -20,6 +20,7 @@ Slips = Sequence[tuple[str, Callable[..., Any]]]  # the steps to change, each wi
 
 # Loose enough for float32, rounding or a small constant inside the log; mistakes are far larger.
 TOLERANCE = 2e-4
+NEVER = "(?!)"  # a pattern that matches nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,9 +143,9 @@ class Task:
     steps: Callable[[Probe], Sequence[Step]] = lambda probe: []
     # The sizes that code with these words may take for granted.
     sizes: Callable[[set[str]], Sequence[Fixed]] = lambda words: []
-    not_names: str = "$^"
+    not_names: str = NEVER
     marks: Sequence[str] = ()  # roles, of which one shows that a function is meant for this task
-    stage: str = "$^"  # the name of a function whose results it may take
+    stage: str = NEVER  # the name of a function whose results it may take
     avoid: str = "minimize|fmin.*|imshow|savefig"  # words of functions that are not to be run
 
     def rank(self, name: str) -> int | None:
@@ -168,7 +169,7 @@ class Exercise:
     tasks: Sequence[Task]
     parts: Mapping[str, tuple[int, Sequence[str]]]
     signs: Sequence[str]  # names that show this exercise, the surest first
-    text_sign: str = "$^"  # in the text of a function, as sure as the second of those
+    text_sign: str = NEVER  # in the text of a function, as sure as the second of those
     required: bool = False  # whether work without the main task is unfinished
     notes: Callable[[Mapping[str, str]], Iterable[str]] = lambda conventions: []
     compared: Sequence[Task] = field(default_factory=list)  # further tasks, for `ex4py compare`

@@ -10,7 +10,7 @@ from ex4py.checker.exercises.small_functions import (
     SIGMOID_GRADIENT,
 )
 from ex4py.checker.exercises.trainer import ONE_VS_ALL
-from ex4py.checker.task import Exercise
+from ex4py.checker.task import NEVER, Exercise
 
 EX4 = Exercise(
     4,
@@ -42,6 +42,6 @@ EX3 = Exercise(
         "predict": (30, ["predict"]),
         "sigmoid": (0, ["sigmoid"]),
     },
-    signs=["$^", r"lrcost.*|.*(one|1)(vs?|versus)(all|rest).*"],
+    signs=[NEVER, r"lrcost.*|.*(one|1)(vs?|versus)(all|rest).*"],
 )
 EXERCISES = {4: EX4, 3: EX3}  # the first wins a tie

@@ -333,7 +333,6 @@ def test_a_live_session(capsys):
     assert check(lambda *a: ex4py.nnCostFunction(*a)).verdict == "correct"
 
 
-@known_fault("predict alone makes it exercise 3.")
 def test_a_nameless_live_cost_beside_predict():
     report = check(lambda *a: ex4py.nnCostFunction(*a), ex4py.predict)
     assert (report.exercise, report.verdict) == (4, "correct"), str(report)

@@ -10,12 +10,13 @@ from corpus import BASES, SOLUTIONS, check_here, ids, is_octave, known_fault, wi
 
 from ex4py.checker.exercises import EXERCISES
 
-MISTAKES = {
-    mistake.id
+WORDS = {
+    mistake.id: mistake.what.replace("{", "*").replace("}", "*")
     for exercise in EXERCISES.values()
     for task in exercise.tasks
     for mistake in task.mistakes
-} | {"mutates-input"}  # which is seen in the arguments, and not in the results
+}
+MISTAKES = {*WORDS, "mutates-input"}  # which is seen in the arguments, and not in the results
 TWINS = {"broadcast", "cost-matrix-product"}
 KNOWN_FAULTS = {
     "untidy-theta-only-closure": "A closure is not graded.",
@@ -113,4 +114,6 @@ def test_every_mistake_is_planted():
 def test_every_mistake_is_in_the_docs():
     page = (ROOT / "docs" / "checker.md").read_text("utf-8")
     section = page.partition("## Mistakes")[2].partition("\n## ")[0]
-    assert set(re.findall(r"^\| `([\w-]+)` \|", section, re.MULTILINE)) == MISTAKES
+    rows = dict(re.findall(r"^\| `([\w-]+)` \| (.*) \|$", section, re.MULTILINE))
+    assert rows.keys() == MISTAKES
+    assert rows == rows | WORDS | {"hard-coded-size": "The code works only with *sizes*."}

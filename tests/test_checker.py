@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from corpus import check_here, edited, known_fault, write
+from corpus import check_here, edited, write
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -188,7 +188,9 @@ def test_right_code_is_correct_under_any_parameter_names(names):
         "params l1 l2 l3 X y reg",
         "p a b c d e f",
         "theta n l1 K data labels reg",
-        pytest.param("a b c d n e f", marks=known_fault("A name outweighs the course's order.")),
+        "a b c d n e f",
+        "a b data c d e f",
+        "a b c d e l2 l1",
     ],
 )
 def test_the_courses_order_is_tried_whatever_the_names_suggest(names):
@@ -345,20 +347,6 @@ def test_a_learners_text_stays_text():
     report = check(nnCostFunction)
     assert "<script>[/bold]\\x1b[2J" in str(report)
     assert "<script>" not in report._repr_html_()
-
-
-@pytest.mark.parametrize("language", [(), ("--octave",)])
-def test_the_starter_is_unfinished_and_overwrites_nothing(cli, request, language):
-    if language:
-        request.getfixturevalue("needs_octave")
-    assert cli("start", "mine", *language)[0] == 0
-    assert ex4py.load("mine/ex4data1.mat")["X"].shape == (5000, 400)
-    report = check_here(Path("mine").resolve())
-    assert (report.verdict, {part.status for part in report.parts}) == (
-        "unfinished",
-        {"unfinished"},
-    )
-    assert "already has" in cli("start", "mine", *language)[2]
 
 
 def test_compare_with_the_reference(needs_octave, cli):

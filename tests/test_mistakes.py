@@ -20,7 +20,6 @@ MISTAKES = {*WORDS, "mutates-input"}  # which is seen in the arguments, and not 
 TWINS = {"broadcast", "cost-matrix-product"}
 KNOWN_FAULTS = {
     "untidy-theta-only-closure": "A closure is not graded.",
-    "untidy-flag-sigmoid-twice": "A cost that is returned under a flag is called unfinished.",
     "loop-column-vectors+averaged-in-loop+cost-matrix-product": "Only one is named.",
     "two-functions+sigmoid-on-bias+labels-not-one-hot": "Neither is named.",
     "examples-in-columns+cost-penalty-scale+hard-coded-size": "Only one is named.",

@@ -145,7 +145,7 @@ def _missing(grading: Grading) -> Iterator[Finding]:
     scored = {term for points, terms in exercise.parts.values() if points for term in terms}
     if exercise.required or scored.isdisjoint(grading.attempts):
         yield from map(crashes.finding, grading.program.syntax_errors[:1])
-        hint = "Write it as a function. If you have, under another name, say which is the cost."
+        hint = "Write it as a function, not inside another. If it has another name, say which."
         yield Finding(
             "unfinished", f"There is no {main.name} yet, or none that ex4py can call.", hint=hint
         )

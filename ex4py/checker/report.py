@@ -24,6 +24,7 @@ class Finding(NamedTuple):
     @property
     def message(self) -> str:
         where = f"{self.place}: {self.place.source}" if self.place else ""
+        where = where.removeprefix(f"{self.place}: ") if str(self.place) in self.what else where
         return " ".join(filter(None, [self.what, where, self.about, self.evidence, self.hint]))
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The ways to match a function's parameters with a task's roles, the likeliest first."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -63,6 +64,10 @@ class Binding:
         return any(
             re.fullmatch(pattern, word) for word in self.function.words - {self.function.name}
         )
+
+    @property
+    def is_in_course_order(self) -> bool:
+        return list(self.roles.values()) == list(self.task.order)
 
     @property
     def has_unclear_extras(self) -> bool:
@@ -181,6 +186,11 @@ def bindings(
         weights = [role in roles.values() for role in ("theta1", "theta2", "params")]
         if weights[0] == weights[1] and not all(weights) and (not unmet or function.variables):
             found.append((doubt + 2 * len(unmet), binding))
+    by_place = dict(zip(parameters, task.order, strict=False))
+    if len(parameters) == len(task.order) and all(b.roles != by_place for _, b in found) and found:
+        found.append(
+            (math.inf, Binding(task, program, function, by_place, 0, settings, None, True))
+        )
     found.sort(key=lambda pair: pair[0])
     return [replace(binding, doubt=doubt) for doubt, binding in found]
 

@@ -34,7 +34,7 @@ def forms(binding: Binding, rare: Collection[Convention] = ()) -> list[Form]:
 
 def is_held_to_course(binding: Binding) -> bool:
     """The course's script calls such a function, so only the course's conventions will do."""
-    return binding.program.octave and list(binding.roles.values()) == list(binding.task.order)
+    return binding.program.octave and binding.is_in_course_order
 
 
 class Search:
@@ -57,6 +57,9 @@ class Search:
             return self.as_the_course_calls_it([FREE, *sizes])
         if self.like:
             self.sweep(first, [self.like.way.form], self.like.way.fixed)
+        for binding in (b for b in (first, *self.others) if b.is_in_course_order):
+            self.sweep(first, forms(first)[:1], FREE)
+            self.sweep(binding, forms(binding), FREE)  # whatever its names suggest
         self.explore(first, [FREE, *sizes[:1]])
         for binding in self.promising():
             self.explore(binding, [FREE, *sizes[:1]])

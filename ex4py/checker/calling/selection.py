@@ -63,7 +63,9 @@ def _again_like(latest: Attempt, tried: Attempt) -> Attempt:
     """A function that we failed to call may work as its sister, with the same parameters, does."""
     own, theirs = tried.way.binding, latest.way.binding
     is_alike = own.function.parameters.keys() == theirs.function.parameters.keys()
-    if not is_alike or tried.is_anchored or not latest.is_anchored or theirs.stage:
+    if own.function is theirs.function or theirs.stage:
+        return tried
+    if not is_alike or tried.is_anchored or not latest.is_anchored:
         return tried
     way = latest.way._replace(binding=replace(own, roles=theirs.roles))
     again = attempt(way, way.probes)
@@ -131,7 +133,7 @@ def _candidates(
 def _options(
     task: Task, program: Program, definition: Definition, named: Mapping[str, str]
 ) -> Iterator[list[Binding]]:
-    """One function's bindings, and again for each word that selects what it returns."""
+    """One function's bindings, and again for each flag or word that selects what it returns."""
     function = definition.load()
     insisted = definition.name in named.values() or task.rank(definition.name) == 0
     if (
@@ -142,7 +144,12 @@ def _options(
         return
     modes = [name for name, default in function.parameters.items() if isinstance(default, str)]
     words = sorted(filter(MODE.fullmatch, function.words)) if len(task.results) > 1 else []
-    for settings in [{}, *({name: word} for name in modes for word in words)]:
+    flags = [name for name, default in function.parameters.items() if isinstance(default, bool)]
+    without: list[dict[str, object]] = [
+        {name: False} for name in flags if "grad" in name.lower() and len(task.results) > 1
+    ]
+    choices: list[dict[str, object]] = [{name: word} for name in modes for word in words]
+    for settings in [*without, {}, *choices]:
         if options := bindings(task, program, function, settings):
             yield options
         elif insisted and len(task.results) > 1:

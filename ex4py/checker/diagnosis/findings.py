@@ -59,7 +59,8 @@ def of_function(tried: Attempt) -> Iterator[Finding]:
     name, roles = binding.function.name, binding.task.roles
     for convention in (convention for convention in tried.foreign if convention.change):
         what = f"{name} works only in a convention that the course's script does not use."
-        yield Finding("convention", what, "", convention.change)
+        difference = convention.change.partition(". ")[0].rstrip(".")  # the rest is for Python
+        yield Finding("convention", what, f"{difference}.", "Use the course's convention.")
     if tried.crash and not is_stub(tried):
         yield crashes.finding(tried.crash)
     if argument := _overwritten(tried):

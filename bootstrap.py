@@ -82,7 +82,7 @@ def main(arguments: list[str]) -> int:
         install("[test]")
         install_octave()
         return subprocess.run(
-            [PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT
+            [PYTHON, "-m", "pytest", "-n", "auto", "--dist", "worksteal", *arguments[1:]], cwd=ROOT
         ).returncode
     install("" if arguments[:1] == ["run"] else "[hdf5]")
     has_octave()

@@ -62,16 +62,12 @@ def cost():
 
 
 def training():
-    options = ex4py.optimset("MaxIter", 50, "Display", "off")
     race(
         "`train`",
         lambda: ex4py.train(X, y, rng=42, progress=False),
         NumPy_port_with_CG=lambda: peers.train(PARAMS, X, y),
         Octave=in_octave(
             "fmincg(@(p) nnCostFunction(p, 400, 25, 10, X, y, 1), params, optimset('MaxIter', 50))"
-        ),
-        our_fmincg=lambda: ex4py.fmincg(
-            ex4py.nnCostFunction, PARAMS, options, 400, 25, 10, X, y, 1
         ),
     )
     reached = np.mean(ex4py.train(X, y, method="adam", rng=0).predict(X) == y)

@@ -7,6 +7,7 @@ Layers are numbered from 1, the input, to L, the output. Each *column* is an exa
     Y                       (K, m), with a single 1 in each column
 
 X alone has a row for each example, (m, n). `@` is the matrix product; `*` is Octave's `.*`.
+The cost and its gradient are `backpropagate`, and then `regularise`. The types are at the end.
 """
 
 from __future__ import annotations
@@ -22,8 +23,8 @@ Layers = dict[int, np.ndarray]  # an array for each layer, by the layer's number
 def forward(Theta: Layers, X: np.ndarray, g: Activation) -> tuple[Layers, Layers]:
     """Feed the examples through the network, and return every z and a."""
     z, a = {}, {1: X.T}
-    for l in Theta:
-        # z = Θ [1; a]. The bias unit is always 1, so it simply adds Θ's first column.
+    for l in Theta:  # l = 1, ..., L - 1
+        # z = Θ [1; a]. The bias unit is always 1, so it adds Θ's first column to every example.
         z[l + 1] = Theta[l][:, 1:] @ a[l]
         z[l + 1] += Theta[l][:, :1]
         a[l + 1] = g(z[l + 1])
@@ -38,7 +39,7 @@ def backpropagate(Theta: Layers, X: np.ndarray, Y: np.ndarray, loss: Loss) -> St
     delta = {}
     cost, delta[L] = loss(z[L], a[L], Y)  # the output a[L] is the hypothesis h, and δ = h - Y
     for l in range(L - 1, 1, -1):  # the hidden layers, last to first: δ = Θᵀ δ .* g′(z)
-        delta[l] = Theta[l][:, 1:].T @ delta[l + 1]
+        delta[l] = Theta[l][:, 1:].T @ delta[l + 1]  # the bias unit has no δ
         delta[l] *= sigmoid_slope(a[l])
 
     Delta = {l: accumulate(delta[l + 1], a[l]) for l in Theta}  # Δ = δ [1; a]ᵀ
@@ -53,13 +54,13 @@ def regularise(
     for l in Theta:
         decay = lambda_ / m * Theta[l]  # the penalty's gradient, λ/m Θ,
         decay[:, 0] = 0.0  # which spares the bias
-        J += float((decay * Theta[l]).sum()) / 2  # the penalty, λ/2m Σ Θ²
+        J += float((decay * Theta[l]).sum()) / 2  # the penalty, λ/2m Σ Θ², is half of λ/m Θ .* Θ
         D[l] = Delta[l] / m + decay
     return J, D
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
-    """g(z) = 1 / (1 + e^-z), in one new array. If e^-z overflows, that rightly gives 0."""
+    """g(z) = 1 / (1 + np.exp(-z)), with each step written over the last, for speed."""
     a = -z
     np.exp(a, out=a)
     a += 1.0
@@ -73,7 +74,7 @@ def sigmoid_slope(a: np.ndarray) -> np.ndarray:
 
 def accumulate(delta: np.ndarray, a: np.ndarray) -> np.ndarray:
     """Δ = δ [1; a]ᵀ. The product adds up the examples, as the lectures' loop Δ := Δ + δ aᵀ does."""
-    Delta = np.empty((len(delta), 1 + len(a)), order="F")
+    Delta = np.empty((len(delta), 1 + len(a)), order="F")  # stored column by column
     Delta[:, 0] = delta.sum(axis=1)  # the bias unit is 1
     Delta[:, 1:] = delta @ a.T
     return Delta
@@ -82,9 +83,9 @@ def accumulate(delta: np.ndarray, a: np.ndarray) -> np.ndarray:
 def cross_entropy(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]:
     """The exercise's cost, summed over the examples, and the output layer's δ."""
     # The lectures' formula is  -Y log(h) - (1 - Y) log(1 - h).  That is infinite once h rounds to
-    # 0 or 1, so put in h = g(z) and get  log(1 + e^z) - Y z.  Its first term could overflow, and
-    # is the same as  max(z, 0) + log(1 + e^-|z|).
-    costs = np.maximum(z, 0.0) - Y * z + np.log1p(np.exp(-abs(z)))
+    # 0 or 1. Put in  log(h) = z - log(1 + e^z)  and  log(1 - h) = -log(1 + e^z),  and it becomes
+    # log(1 + e^z) - Y z.  The first term could overflow, so write it  max(z, 0) + log(1 + e^-|z|).
+    costs = np.maximum(z, 0.0) - Y * z + np.log1p(np.exp(-abs(z)))  # log1p(x) = log(1 + x)
     return costs.sum(), h - Y
 
 

@@ -80,10 +80,3 @@ def cli(tmp_path, monkeypatch, capsys):
         return main([str(argument) for argument in arguments]), *capsys.readouterr()
 
     return run
-
-
-@pytest.fixture(scope="session")
-def octave_version(needs_octave, tmp_path_factory):
-    return int(
-        program.run("disp(version)", tmp_path_factory.mktemp("version"), 60).stdout.split(".")[0]
-    )

@@ -41,8 +41,8 @@ def check_source(base, source, request, folder):
 def test_whole_solutions_unedited(solution, request, tmp_path):
     is_old = solution.get("old_library", False)
     if is_octave(solution):
-        version = request.getfixturevalue("octave_version")
-        is_old = solution["name"] == "dot-plus" and version >= 9
+        request.getfixturevalue("needs_octave")
+        is_old = solution["name"] == "dot-plus"
     folder = write(tmp_path / "a" / "b", solution["files"])
     report = check_here(folder / solution["path"], lines=False)
     assert report.verdict == solution["verdict"], str(report)

@@ -3,7 +3,7 @@
 import math
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from ex4py.checker.loading.program import (
     Definition,
     Function,
     Outcome,
+    Outdated,
     Program,
     Source,
     Span,
@@ -55,6 +56,13 @@ def header(text: str, stem: str) -> Header | None:
         re.findall(r"(?:^|[\s,\[])(?<!= )([A-Za-z_]\w*|~)", found[k] or "") for k in (1, 3)
     )
     return Header(found[2], outputs, parameters)
+
+
+def _outdated(source: Source) -> Iterator[Outdated]:
+    for token in tokenise(source.text, octave=True):
+        if token.text == "." and source.text.startswith(("+", "-"), token.end):
+            line = source.text.count("\n", 0, token.start) + 1
+            yield Outdated(source.place(line), "Octave 9 has dropped .+ and .-. Write + and -.")
 
 
 class OctaveProgram(Program):
@@ -121,7 +129,8 @@ class OctaveProgram(Program):
         head = self.files[stem][1]
         names = [f"~{k}" if name == "~" else name for k, name in enumerate(head.parameters)]
         parameters = {name: REQUIRED for name in names if name != "varargin"}
-        run = partial(self._run, stem, max(len(head.outputs), 1))
+        outdated = tuple(old for source in sources for old in _outdated(source))
+        run = partial(self._run, stem, max(len(head.outputs), 1), outdated)
         return Function(stem, parameters, run, spans, words, "varargin" in names)
 
     def call(self, name: str, *inputs: object, outputs: int) -> Reply:
@@ -132,14 +141,14 @@ class OctaveProgram(Program):
         seconds = None if self.seconds == math.inf else self.seconds
         return self.session.call(name, *inputs, outputs=outputs, seconds=seconds)
 
-    def _run(self, stem: str, outputs: int, call: Call) -> Outcome:
+    def _run(self, stem: str, outputs: int, outdated: tuple[Outdated, ...], call: Call) -> Outcome:
         try:
             if call.answers:
                 self.call("ex4py_answer", *call.answers, outputs=0)
             reply = self.call(stem, *call.arguments.values(), outputs=outputs)
             # A result called J that is never set comes back as the imaginary unit.
             values = (None if np.array_equal(value, [[1j]]) else value for value in reply.values)
-            return Outcome(tuple(values), printed=bool(reply.printed))
+            return Outcome(tuple(values), printed=bool(reply.printed), outdated=outdated)
         except TimeoutError:
             return Outcome(crash=Crash(ran_too_long(self.seconds)))
         except OctaveError as error:
@@ -149,7 +158,7 @@ class OctaveProgram(Program):
             if re.search(f"'({unset})' undefined|return list|too many outputs", error.message) and (
                 not place or re.match(r"(end|endfunction|function)\b|$", place.source)
             ):  # it ran to its end, and has no such result yet
-                return self._run(stem, outputs - 1, call) if outputs > 1 else Outcome()
+                return self._run(stem, outputs - 1, outdated, call) if outputs > 1 else Outcome()
             progress = tuple(line for _, line in frames[::-1])
             return Outcome(crash=Crash(error.message.partition("\n")[0][:300], place, "", progress))
 

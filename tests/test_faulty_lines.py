@@ -298,3 +298,17 @@ def test_an_edited_copy_that_never_ends_does_not_lose_the_verdict(cli, plant):
     status, printed, _ = cli("check", Path("ex4.py"), "--json", "--timeout", 5)
     report = json.loads(printed)
     assert (status, report["verdict"], report["score"]) == (1, "wrong", 45), printed
+
+
+def test_a_caller_is_not_blamed_for_a_helper_that_it_imports_as_it_runs(tmp_path):
+    main = edited(
+        VECTORISED,
+        ("a2 * (1 - a2)", "sigmoidGradient(np.c_[np.ones(m), a1 @ W1.T])"),
+        ("    a1 = ", "    from slope import sigmoidGradient\n    a1 = "),
+    )
+    helper = "from scipy.special import expit\n\ndef sigmoidGradient(z):\n"
+    helper += "    return expit(z) * expit(1 - z)\n"
+    report = check_here(write(tmp_path, {"ex4.py": main, "slope.py": helper}))
+    assert [(f.id, f.place.file) for f in report.findings] == [
+        ("sigmoidGradient-differs", "slope.py")
+    ]

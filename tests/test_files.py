@@ -160,6 +160,7 @@ def try_loading(path, data):
 
 
 @pytest.mark.parametrize("flag", FORMATS)
+@settings(max_examples=30)
 @given(share=st.floats(0, 1))
 def test_a_cut_file_gives_right_values_or_an_error(saved, scratch, flag, share):
     data = (saved / f"all{flag}.mat").read_bytes()

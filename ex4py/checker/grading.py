@@ -1,5 +1,6 @@
 """From a program and an exercise to a report: the parts, the findings and the verdict."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -128,9 +129,11 @@ def _cause(grading: Grading, tried: Attempt, term: Term) -> str | None:
     """A term that this one needs, and that is not right itself."""
     needs = term.needs if not tried.is_right(term.name) else ()
     for name in needs:
-        other = grading.attempts.get(name)
-        is_called = other and set(other.way.binding.spans[:1]) & set(tried.way.binding.spans)
-        if is_called and grading.statuses[name] in ("wrong", "unfinished"):
+        if name not in grading.attempts or grading.statuses[name] not in ("wrong", "unfinished"):
+            continue
+        own, other = tried.way.binding, grading.attempts[name].way.binding
+        # By its name too, as a function may import its helper only once it runs.
+        if set(other.spans[:1]) & set(own.spans) or own.has(re.escape(other.function.name)):
             return name
     return None
 

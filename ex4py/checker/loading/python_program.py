@@ -153,7 +153,8 @@ class PythonProgram(Program):
             "ex4py_record": self._record,
             "ex4py_answer": iter(_snapshot(call.answers)).__next__,
         }
-        shared = [vars(builtins), *(f.__builtins__ for f in self._spans)]
+        functions: list[Any] = list(self._spans)
+        shared = [vars(builtins), *(function.__builtins__ for function in functions)]
         values = {
             name: call.fallbacks[name] for name in call.fallbacks.keys() & call.data.keys()
         } | dict(call.variables)

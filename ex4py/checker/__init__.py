@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ex4py.checker.report import Report
 
 Function = Callable[..., object]
+SUFFIXES = (".py", ".ipynb", ".m")  # of the files that can be checked
 
 
 def check(

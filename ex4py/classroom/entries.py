@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-CODE = (".py", ".ipynb", ".m")
+from ex4py.checker import SUFFIXES
+
 MAX_INDEX = 16 * 10**6  # bytes in a zip's list of files, which is read whole: some 150,000 names
 UTF8_FLAG, PASSWORD_FLAG = 0x800, 0x1
 
@@ -34,7 +35,7 @@ def is_zip(name: str) -> bool:
 
 
 def is_code(name: str) -> bool:
-    return name.lower().endswith(CODE)
+    return name.lower().endswith(SUFFIXES)
 
 
 def is_clutter(name: str) -> bool:

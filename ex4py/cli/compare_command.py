@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ex4py import load
+from ex4py.checker import SUFFIXES
 from ex4py.cli.console import checker_options, show
 from ex4py.crosscheck.comparison import Comparison
 from ex4py.display.document import Text
@@ -42,7 +43,7 @@ def main(options: Namespace) -> int:
 
 
 def _is_code(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in (".py", ".ipynb", ".m")
+    return path.is_dir() or path.suffix.lower() in SUFFIXES
 
 
 def _has_octave(path: Path) -> bool:

@@ -21,17 +21,20 @@ def from_script(
     program: OctaveProgram, folder: Path, script: Path, seconds: float
 ) -> tuple[Calls, list[str]]:
     """Run the script among copies of its data. Return the calls, and a remark if it stopped."""
-    if script.stem.lower().startswith("submit") or SUBMITS.search(read(script)):
+    text = read(script)
+    if script.stem.lower().startswith("submit") or SUBMITS.search(text):
         raise Unusable(
             f"{script.name} submits to Coursera, so it is never run. Name the exercise's script."
         )
-    if header(read(script), script.stem):
+    if header(text, script.stem):
         raise Unusable(
             f"{script.name} is a function. Name the script that calls it, such as ex2.m."
         )
     _copy_data(folder, program.session.folder)
-    for path in [*(path for path in folder.glob("*.m") if path.stem not in program.files), script]:
-        program.session.write(path.stem, read(path))
+    for path in folder.glob("*.m"):
+        if path.stem not in program.files:
+            program.session.write(path.stem, read(path))
+    program.session.write(script.stem, text)
     shutil.copy(Path(__file__).with_name("ex4py_called.m"), program.session.folder)
     (program.session.folder / "ex4py_script.m").write_text(RUN_SCRIPT)
 

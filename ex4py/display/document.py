@@ -89,14 +89,10 @@ def as_text(blocks: Iterable[Block], width: int = 88, colour: bool = False) -> s
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             yield ""
             for *cells, last in rows:
-                start = (
-                    "".join(f"  {cell:<{n}}" for cell, n in zip(cells, widths, strict=False)) + "  "
-                )
-                painted = (
-                    paint(f"  {c:<{n}}", TONES.get(c, ""))
-                    for c, n in zip(cells, widths, strict=False)
-                )
-                last = paint(last.replace("\n", "\n" + " " * len(start)), TONES.get(last, ""))
+                padded = [f"  {cell:<{n}}" for cell, n in zip(cells, widths, strict=False)]
+                painted = map(paint, padded, (TONES.get(cell, "") for cell in cells))
+                under = "\n" + " " * (sum(map(len, padded)) + 2)  # where the last cell begins
+                last = paint(last.replace("\n", under), TONES.get(last, ""))
                 yield f"{''.join(painted)}  {last}".rstrip()
             return
         indent = "  " * (block.kind in ("detail", "code"))

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from ex4py.checker import SUFFIXES
 from ex4py.checker.loading.program import (
     REQUIRED,
     Definition,
@@ -24,7 +25,6 @@ from ex4py.checker.loading.python_modules import Loader, Module
 from ex4py.checker.loading.python_program import PythonProgram
 from ex4py.checker.loading.top_level import TopLevel, names_read, run_at_once
 
-SUFFIXES = (".py", ".ipynb", ".m")
 MAX_FILES = 1000
 DEPTH = 3
 

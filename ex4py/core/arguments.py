@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -167,10 +168,15 @@ def targets(value: object, m: int, K: int, first: int = 1) -> np.ndarray:
         )
     y = y.ravel()
     first = first if K > 1 else 1
-    Y = y == np.arange(first, first + K)[:, None]
+    Y = y == _label_column(first, K)
     if np.count_nonzero(Y) + (np.count_nonzero(y == 0) if K == 1 else 0) != m:
         raise ValueError(_bad_labels(y, K, first))
     return Y
+
+
+@lru_cache(8)
+def _label_column(first: int, K: int) -> np.ndarray:
+    return np.arange(first, first + K)[:, None]
 
 
 def _one_hot(y: np.ndarray) -> np.ndarray:

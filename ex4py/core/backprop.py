@@ -36,27 +36,28 @@ def backpropagate(Theta: Layers, X: np.ndarray, Y: np.ndarray, loss: Loss) -> St
     L = len(Theta) + 1
     z, a = forward(Theta, X, sigmoid)
 
-    delta = {}
+    delta, Delta = {}, {}
     cost, delta[L] = loss(z[L], a[L], Y)  # the output a[L] is the hypothesis h, and δ = h - Y
     for l in range(L - 1, 1, -1):  # the hidden layers, last to first: δ = Θᵀ δ .* g′(z)
         delta[l] = Theta[l][:, 1:].T @ delta[l + 1]  # the bias unit has no δ
         delta[l] *= sigmoid_slope(a[l])
 
-    Delta = {l: accumulate(delta[l + 1], a[l]) for l in Theta}  # Δ = δ [1; a]ᵀ
+    for l in Theta:
+        Delta[l] = accumulate(delta[l + 1], a[l])  # Δ = δ [1; a]ᵀ
     return Steps(z, a, cost, delta, Delta)
 
 
 def regularise(
     Theta: Layers, cost: float, Delta: Layers, m: int, lambda_: float
 ) -> tuple[float, Layers]:
-    """Average a pass over its m examples, and add the penalty. Return J, and D = ∂J/∂Θ."""
-    J, D = float(cost) / m, {}
+    """Add the penalty to a pass, and average over its m examples. Return J, and D = ∂J/∂Θ."""
+    D, penalty = {}, 0.0
     for l in Theta:
-        decay = lambda_ / m * Theta[l]  # the penalty's gradient, λ/m Θ,
+        decay = lambda_ * Theta[l]  # the penalty's gradient, λΘ,
         decay[:, 0] = 0.0  # which spares the bias
-        J += float((decay * Theta[l]).sum()) / 2  # the penalty, λ/2m Σ Θ², is half of λ/m Θ .* Θ
-        D[l] = Delta[l] / m + decay
-    return J, D
+        penalty += float((decay * Theta[l]).sum()) / 2  # λ/2 Σ Θ² is half of λΘ .* Θ
+        D[l] = (Delta[l] + decay) / float(m)
+    return (float(cost) + penalty) / m, D
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
@@ -64,7 +65,7 @@ def sigmoid(z: np.ndarray) -> np.ndarray:
     a = -z
     np.exp(a, out=a)
     a += 1.0
-    return np.reciprocal(a, out=a)
+    return np.divide(1.0, a, out=a)
 
 
 def sigmoid_slope(a: np.ndarray) -> np.ndarray:
@@ -75,7 +76,7 @@ def sigmoid_slope(a: np.ndarray) -> np.ndarray:
 def accumulate(delta: np.ndarray, a: np.ndarray) -> np.ndarray:
     """Δ = δ [1; a]ᵀ. The product adds up the examples, as the lectures' loop Δ := Δ + δ aᵀ does."""
     Delta = np.empty((len(delta), 1 + len(a)), order="F")  # stored column by column
-    Delta[:, 0] = delta.sum(axis=1)  # the bias unit is 1
+    delta.sum(axis=1, out=Delta[:, 0])  # column 0 is δ times the bias unit, which is 1
     Delta[:, 1:] = delta @ a.T
     return Delta
 

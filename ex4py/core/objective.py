@@ -38,11 +38,11 @@ def cost_and_gradient(
     Theta = by_layer(parameters.split(params, sizes, order))
 
     def sums(rows: slice) -> Sums:
-        block = X[rows].astype(float, copy=False), Y[:, rows].astype(float)
-        steps = backpropagate(Theta, *block, loss)
+        steps = backpropagate(Theta, np.asarray(X[rows], float), Y[:, rows].astype(float), loss)
         return steps.cost, steps.Delta
 
-    J, D = regularise(Theta, *fold_blocks(sums, _add_sums, X, sizes), len(X), lambda_)
+    total, Delta = fold_blocks(sums, _add_sums, X, sizes)
+    J, D = regularise(Theta, total, Delta, len(X), lambda_)
     return J, parameters.flatten(D.values(), order)
 
 

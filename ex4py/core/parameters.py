@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, cast
 
@@ -20,10 +21,7 @@ COURSE_EPSILON = 0.12
 
 def count(sizes: Sequence[int]) -> int:
     """The number of weights, biases included, in a network with these layer sizes."""
-    total = 0
-    for units_in, units_out in pairwise(sizes):
-        total += units_out * (1 + units_in)
-    return total
+    return _places(*sizes)[-1][1]
 
 
 def layer_sizes(thetas: Sequence[np.ndarray]) -> tuple[int, ...]:
@@ -41,12 +39,19 @@ def flatten(thetas: Iterable[np.ndarray], order: Order = "F") -> np.ndarray:
 
 def split(params: np.ndarray, sizes: Sequence[int], order: Order = "F") -> list[np.ndarray]:
     """Undo `flatten`. Each matrix is a view of `params`, (units out, 1 + units in)."""
-    thetas, start = [], 0
+    places = _places(*sizes)
+    return [params[start:stop].reshape(shape, order=order) for start, stop, shape in places]
+
+
+@lru_cache(64)
+def _places(*sizes: int) -> list[tuple[int, int, tuple[int, int]]]:
+    """Where each matrix starts and stops in the unrolled vector, and its shape."""
+    places, start = [], 0
     for units_in, units_out in pairwise(sizes):
         stop = start + units_out * (1 + units_in)
-        thetas.append(params[start:stop].reshape((units_out, 1 + units_in), order=order))
+        places.append((start, stop, (units_out, 1 + units_in)))
         start = stop
-    return thetas
+    return places
 
 
 def octave_rng(seed: int) -> np.random.RandomState:

@@ -46,18 +46,17 @@ def fold_blocks(
     same in every run.
     """
     rows = len(X)
-    small = rows * parameters.count(sizes) < SMALL_JOB
-    if small and rows <= FEWEST_ROWS:
+    widest = max(sizes[1:] if X.dtype == float else sizes)  # other types of X have to be converted
+    # One block is best left to BLAS's own threads. If we hold those back, only a small one is.
+    held = _holder and _holder is threading.current_thread()
+    if rows * widest <= BLOCK_VALUES and not (held and rows * parameters.count(sizes) > SMALL_JOB):
         return work(slice(None))
     _keep_freed_memory()
-    widest = max(sizes[1:] if X.dtype == float else sizes)  # other types of X have to be converted
     block_rows = max(BLOCK_VALUES // widest, FEWEST_ROWS)
 
     def share(start: int, stop: int) -> T:
         return reduce(join, (work(slice(*ends)) for ends in _cut(start, stop, block_rows)))
 
-    if small:
-        return share(0, rows)
     with one_blas_thread() as threads:
         mine, *theirs = _cut(0, rows, -(-rows // threads))
         # The pool is for the holder alone, and it closes when the main thread ends.

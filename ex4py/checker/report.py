@@ -9,8 +9,8 @@ from ex4py.display.document import TONES, Block, Displayed, Table, Text
 
 
 class Finding(NamedTuple):
-    """`place` is a line to look at, and `about` says why. It is `proved` if mending that line alone
-    was seen to mend the numbers; `fix` is then the edit, as a diff, if there was a small one."""
+    """`place` is a line to look at, with any `others`, and `about` says why. It is `proved` if it
+    is the one line whose change was seen to mend the numbers. `fix` is a small edit, as a diff."""
 
     id: str
     what: str
@@ -20,20 +20,24 @@ class Finding(NamedTuple):
     about: str = ""
     proved: bool = False
     fix: str = ""
+    others: tuple[Place, ...] = ()
+
+    @property
+    def places(self) -> list[Place]:
+        return [self.place, *self.others] if self.place else []
 
     @property
     def message(self) -> str:
-        where = f"{self.place}: {self.place.source}" if self.place else ""
+        where = " ".join(f"{place}: {place.source}" for place in self.places)
         where = where.removeprefix(f"{self.place}: ") if str(self.place) in self.what else where
         return " ".join(filter(None, [self.what, where, self.about, self.evidence, self.hint]))
 
     def to_dict(self) -> dict[str, Any]:
         found: dict[str, Any] = {"id": self.id, "message": self.message}
         if self.place:
-            found |= {
-                key: value for key, value in self.place._asdict().items() if value is not None
-            }
-            found |= {"proved": self.proved} | ({"fix": self.fix} if self.fix else {})
+            first, *others = (place.to_dict() for place in self.places)
+            extras = {"fix": self.fix, "others": others}
+            found |= first | {"proved": self.proved} | {k: v for k, v in extras.items() if v}
         return found
 
 
@@ -118,8 +122,7 @@ class Report(Displayed):
         shown = set()
         for finding in self.findings:
             yield Text(f"{finding.what} [{finding.id}]", "heading")
-            if finding.place:
-                yield Text(f"{finding.place}:  {finding.place.source}", "code")
+            yield from (Text(f"{place}:  {place.source}", "code") for place in finding.places)
             is_new = (finding.place, finding.about) not in shown
             shown.add((finding.place, finding.about))
             details = [

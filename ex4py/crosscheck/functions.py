@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ex4py.checker.diagnosis.recognition import leaves
+from ex4py.checker.diagnosis.arrays import leaves
 from ex4py.checker.loading.live import LiveProgram
 from ex4py.checker.loading.program import Crash, Outcome
 from ex4py.crosscheck.comparison import Comparison, Parting, Row

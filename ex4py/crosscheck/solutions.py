@@ -112,7 +112,7 @@ def compare_solutions(a: Path, b: Path, options: Options) -> Comparison:
 def _explain(comparison: Comparison, side: str, report: Report, other: Report) -> None:
     """Add what the checker found on one side, and the conventions that the other does not share."""
     for finding in report.findings:
-        places = [(side, finding.place)] if finding.place else []
+        places = [(side, place) for place in finding.places]
         what = f"{side}: {finding.what} [{finding.id}]"
         comparison.partings.append(Parting(what, places, finding.hint))
     if report.verdict == "error" and comparison.agree:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ex4py.checker.diagnosis.recognition import leaves
+from ex4py.checker.diagnosis.arrays import leaves
 from ex4py.checker.loading.program import Call, Function, Outcome, Program
 from ex4py.checker.loading.statements import RESULT, Statement, record, statements
 from ex4py.checker.task import plain

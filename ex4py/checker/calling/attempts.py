@@ -130,11 +130,14 @@ class Attempt:
     @property
     def fit(self) -> tuple[float, ...]:
         """Larger is better: more terms right, more explained, by fewer mistakes and allowances."""
-        found = [match for match in self.matches.values() if match]
+        # Any wrong guess at the arguments can give zeros, so to explain those is no merit.
+        given = [term for term in self.matches if self.results(term)[0].any()]
+        found = [match for term in given if (match := self.matches[term])]
         return (
             not self.crash,
             found.count(Match()),
             len(found),
+            len(given),
             -sum(len(match.mistakes) for match in found),
             bool(self.matches or self.faults),
             -len(self.faults),

@@ -258,7 +258,7 @@ def _with_fewest_sizes(best: Attempt) -> Attempt:
     for size in sorted(best.way.fixed):
         way = best.way._replace(fixed=best.way.fixed - {size})
         freer = attempt(way, way.probes, 1 if len(way.probes[0].X) > 1000 else MOST_MISTAKES)
-        if freer.fit[:4] >= best.fit[:4]:
+        if freer.fit[:5] >= best.fit[:5]:
             freer.rivals = [rival._replace(fixed=way.fixed) for rival in best.rivals]
             best = freer
     return best

@@ -1,12 +1,13 @@
 """Add the faulty lines, and the table of steps, to a report. This never changes a verdict."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ex4py.checker.calling.attempts import Attempt
 from ex4py.checker.diagnosis.findings import ignored_sizes
-from ex4py.checker.diagnosis.proofs import Blame, Prover
-from ex4py.checker.diagnosis.recognition import PLAIN, Recording
+from ex4py.checker.diagnosis.proofs import Blame, blames
+from ex4py.checker.diagnosis.recording import PLAIN, Recording
+from ex4py.checker.diagnosis.trials import Trials
 from ex4py.checker.grading import Grading
 from ex4py.checker.loading.program import Span
 from ex4py.checker.loading.statements import RESULT, statements
@@ -33,52 +34,52 @@ NO_PROOF = (
 def locate(grading: Grading, options: Options) -> None:
     program, report = grading.program, grading.report
     program.seconds = min(program.seconds, TRIAL_SECONDS)
-    causes = {
-        finding: cause for finding, cause in grading.causes.items() if finding.id not in NO_LINE
-    }
-    attempts = list({id(tried): tried for tried, _ in causes.values()}.values())
-    located: dict[Finding, list[Finding]] = {}
-    for k, tried in enumerate(attempts):
-        share = (program.deadline - time.monotonic()) / (len(attempts) - k)
-        is_small = len(tried.way.probes[0].X) < 1000
-        prover = Prover(
-            tried, _own_spans(grading, tried), time.monotonic() + min(share, options.timeout / 2)
-        )
-        blames = list(prover.blames()) if is_small and share > 0 else []
-        for finding, (source, terms) in causes.items():
-            names = {term.name for term in terms}
-            own = [
-                blame
-                for blame in blames
-                if source is tried and (tried.crash or names & blame.mended)
-            ]
-            if own:
-                located[finding] = [
-                    _with(finding, blame, options.fix)
-                    for blame in sorted({b.place: b for b in own}.values(), key=_order)
-                ]
-    for finding, (tried, _) in grading.causes.items():
-        if finding.id == "hard-coded-size":
-            located[finding] = [_at_number(finding, tried)]
+    located = dict(_located(grading, options))
     findings = [each for finding in report.findings for each in located.get(finding, [finding])]
     # Proved lines come in their own order, and all else keeps its place.
-    proved = iter(sorted((f for f in findings if f.proved and f.place), key=lambda f: _order(f)))
-    report.findings = [next(proved) if f.proved and f.place else f for f in findings]
-    report.findings = [
-        f._replace(hint=NO_PROOF) if f.id.endswith("-differs") and not f.hint else f
-        for f in report.findings
-    ]
+    proved = iter(sorted((f for f in findings if f.proved), key=_order))
+    report.findings = [_hinted(next(proved) if f.proved else f) for f in findings]
     if options.steps:
         main = (grading.attempts.get(term.name) for term in grading.exercise.tasks[0].results)
-        for tried in {
-            id(tried): tried for tried in main if tried and len(tried.way.probes[0].X) < 1000
-        }.values():
+        for tried in _small(main):
             report.steps += _variables(tried, _own_spans(grading, tried))
 
 
-def _order(item: Blame | Finding) -> tuple[object, ...]:
-    assert item.place
-    return item.place.file, item.place.cell or 0, item.place.line
+def _located(grading: Grading, options: Options) -> Iterator[tuple[Finding, list[Finding]]]:
+    """Each finding that has a line, with a copy of it for each fault behind it."""
+    causes = {f: cause for f, cause in grading.causes.items() if f.id not in NO_LINE}
+    attempts = _small(tried for tried, _ in causes.values())
+    for k, tried in enumerate(attempts):
+        share = (grading.program.deadline - time.monotonic()) / (len(attempts) - k)
+        if share <= 0:
+            break
+        deadline = time.monotonic() + min(share, options.timeout / 2)
+        with Trials(tried, _own_spans(grading, tried), deadline) as trials:
+            found = sorted(blames(trials), key=_order)
+        for finding, (source, terms) in causes.items():
+            names = {term.name for term in terms}
+            own = {b.places[0]: b for b in found if tried.crash or names & b.mended}
+            if source is tried and own:
+                yield finding, [_with(finding, blame, options.fix) for blame in own.values()]
+    for finding, (tried, _) in grading.causes.items():
+        if finding.id == "hard-coded-size":
+            yield finding, [_at_number(finding, tried)]
+
+
+def _small(attempts: Iterable[Attempt | None]) -> list[Attempt]:
+    """Each once, less those that work only at the course's sizes, where trials are too slow."""
+    unique = {id(tried): tried for tried in attempts if tried}
+    return [tried for tried in unique.values() if len(tried.way.probes[0].X) < 1000]
+
+
+def _order(item: Blame | Finding) -> tuple[str, int, int]:
+    place = item.places[0]
+    return place.file, place.cell or 0, place.line
+
+
+def _hinted(finding: Finding) -> Finding:
+    is_bare = finding.id.endswith("-differs") and not finding.hint
+    return finding._replace(hint=NO_PROOF) if is_bare else finding
 
 
 def _own_spans(grading: Grading, tried: Attempt) -> Sequence[Span]:
@@ -98,45 +99,41 @@ def _own_spans(grading: Grading, tried: Attempt) -> Sequence[Span]:
 
 
 def _with(finding: Finding, blame: Blame, fix: bool) -> Finding:
-    names = blame.right[-4:]
-    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-    about = [f"Up to here your {listed} {'are' if len(names) > 1 else 'is'} right."] * bool(names)
-    outcome = (
-        "everything is right"
-        if blame.is_all
-        else f"that part of the {' and '.join(sorted(blame.mended))} is right"
-    )
-    if blame.kind == "missing":
-        about = [f"The missing step belongs after this line. With it, {outcome}."]
-    elif blame.kind == "unproved":
-        about.append(
-            f"{blame.variable or 'This'} is the first value that is not seen to be right. "
-            "That is no proof: the fault may be in a line that it uses."
-        )
-    else:
-        about += [f"{blame.variable} is the first value that is not."] * bool(
-            blame.variable and names
-        )
-        about[-1:] = [" ".join([*about[-1:]]) + f"\nWith this line mended, {outcome}."]
-    has_own_hint = (
-        not finding.id.endswith("-differs")
-        and finding.id != "crash"
-        or (finding.place == blame.place and not blame.hint)
-    )
-    hint = (
-        finding.hint
-        if has_own_hint
-        else blame.hint or finding.hint or "Compare this line with the lectures' formula."
-    )
-    if finding.id == "crash" and finding.place == blame.place:
-        hint = finding.hint
+    place, *others = blame.places
+    # A named mistake has the better hint, and so has a crash about the line that raised it.
+    is_vague = finding.id.endswith("-differs") or (finding.id == "crash" and finding.place != place)
+    hint = (blame.hint if is_vague else "") or finding.hint
     return finding._replace(
-        place=blame.place,
-        about=" ".join(about).strip(),
-        hint=hint,
-        proved=blame.kind != "unproved",
+        place=place,
+        others=tuple(others),
+        about=_about(blame),
+        hint=hint or "Compare this line with the lectures' formula.",
+        proved=blame.kind != "unproved" and not others,
         fix=blame.diff * fix,
     )
+
+
+def _about(blame: Blame) -> str:
+    """Why these lines are shown."""
+    part = f"that part of the {' and '.join(sorted(blame.mended))}"
+    outcome = f"{'everything' if blame.is_all else part} is right."
+    this = "this statement" if blame.places[1:] else "this line"
+    if blame.kind == "missing":
+        return f"The missing step belongs after {this}. With it, {outcome}"
+    if blame.kind == "rivals":
+        return f"The fault can be mended in more than one place here. With any one, {outcome}"
+
+    names = blame.right[-4:]
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    so_far = f"Up to here your {listed} {'are' if names[1:] else 'is'} right. " * bool(names)
+    if blame.kind == "unproved":
+        return (
+            f"{so_far}{blame.variable or 'This'} is the first value that is not seen to be right. "
+            "That is no proof: the fault may be in a line that it uses."
+        )
+    if names and blame.variable:
+        so_far += f"{blame.variable} is the first value that is not."
+    return f"{so_far.strip()}\nWith {this} mended, {outcome}".strip()
 
 
 def _at_number(finding: Finding, tried: Attempt) -> Finding:

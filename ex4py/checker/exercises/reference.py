@@ -169,6 +169,8 @@ def _backward(probe: Probe, Theta: Layers, done: Steps) -> Iterator[Step]:
     yield from _weights("Δ{}", done.Delta, True)
     yield from _weights("Δ{}/m", {l: Delta / m for l, Delta in done.Delta.items()})
     yield from _weights("λ/m Θ{}", decay)
+    whole = {l: probe.lambda_ / m * theta for l, theta in Theta.items()}
+    yield from (Step(f"λ/m Θ{l}, bias and all", value, None, True) for l, value in whole.items())
     yield from _weights("λ Θ{}", {l: m * value for l, value in decay.items()}, True)
     yield from _weights("Θ{} with a zero bias", objective.penalty(probe.thetas, 1, 1)[1], True)
     yield from _weights("m × gradient {}", {l: m * value for l, value in D.items()}, True)

@@ -29,6 +29,9 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{label(self.file, self.cell)}, line {self.line}"
 
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value is not None}
+
 
 def label(file: str, cell: int | None) -> str:
     return ", ".join(filter(None, [file, f"cell {cell}" if cell else ""]))

@@ -41,7 +41,12 @@ class Statement(NamedTuple):
 
     @property
     def place(self) -> Place:
-        return self.source.place(self.source.text.count("\n", 0, self.start) + 1)
+        return self.places[0]
+
+    @property
+    def places(self) -> list[Place]:
+        first = self.source.text.count("\n", 0, self.start) + 1
+        return [self.source.place(first + k) for k in range(self.text.count("\n") + 1)]
 
 
 Event = tuple[Statement, list[Any]]
@@ -111,6 +116,9 @@ def _working_part(node: ast.AST, in_function: bool) -> tuple[Any, str, list[str]
         return node, "assignment" if in_function else "expression", names
     if isinstance(node, ast.Return) and node.value:
         return node, "return", [RESULT]
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [_])) if in_function:
+            return node, "assignment", [name]
     if isinstance(node, ast.Expr) and not isinstance(node.value, ast.Constant):
         return node, "expression", []
     return getattr(node, "iter", getattr(node, "test", None)), "header", []

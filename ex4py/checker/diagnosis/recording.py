@@ -3,40 +3,43 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ex4py.checker.calling.attempts import Way
+from ex4py.checker.diagnosis.arrays import fitted, leaves, outline, rebuilt, same
+from ex4py.checker.diagnosis.flow import Flow
 from ex4py.checker.loading.statements import Statement, record
-from ex4py.checker.task import TOLERANCE, Probe, Step
+from ex4py.checker.task import Probe, Step
 
 # What a statement's value is: a landmark of the lectures, a lesser step, a size or a constant, or
 # none of those. From the best to the worst.
 RIGHT, MINOR, PLAIN, UNKNOWN = "right", "minor", "plain", "unknown"
 GRADES = [RIGHT, MINOR, PLAIN, UNKNOWN]
+# For each array that a statement sets: a step's index, and whether to take the whole step or one
+# example's share. With None, the array stays as it is.
+Choice = Sequence[tuple[int, bool] | None]
 
 
-class Recording:
+class Recording(Flow):
     """One run on one probe. `raw` has each statement's values, each time that it ran."""
 
     def __init__(self, way: Way, statements: Sequence[Statement], probe: Probe) -> None:
-        self.way, self.statements, self.probe = way, statements, probe
+        self.way, self.probe = way, probe
         self.steps = way.binding.task.steps(probe)
-        self.values = way.values(probe)
-        self.outcome, events = record(
-            way.binding.program, statements, lambda: way.binding.run(self.values)
-        )
+        binding, values = way.binding, way.values(probe)
+        self.arguments = binding.call(values).arguments
+        self.outcome, events = record(binding.program, statements, lambda: binding.run(values))
         self.raw: dict[Statement, list[list[Any]]] = {}
-        for statement, values in events:
-            self.raw.setdefault(statement, []).append(values)
-        self.order = list(self.raw)
+        for statement, hit in events:
+            self.raw.setdefault(statement, []).append(hit)
+        super().__init__(statements, list(self.raw))
         self._by_shape = defaultdict(list)
         for k, step in enumerate(self.steps):
             for whole, array in ((True, step.value), (False, step.rows)):
                 if array is not None:
-                    self._by_shape[_key(np.shape(array)[not whole :]), whole].append(k)
+                    self._by_shape[outline(np.shape(array)[not whole :]), whole].append(k)
         self.found = {
             s: [self._recognise(series, s.text) for series in self.series(s)] for s in self.order
         }
@@ -54,11 +57,8 @@ class Recording:
         self.suspects -= {(s, name) for s, name in self.suspects if self._is_spoilt_later(s, name)}
 
     def _clear_inputs(self, statement: Statement) -> None:
-        inputs = self.inputs(statement)
-        self.suspects -= {(producer, name) for name, producer in inputs.items()}
-        for helper in set(self.producers(statement)) - set(inputs.values()):
-            if len(self.raw[helper]) <= len(self.raw[statement]):
-                self.suspects -= {(helper, name) for name in helper.targets}
+        self.suspects -= {(producer, name) for name, producer in self.inputs(statement).items()}
+        self.suspects -= {(s, name) for s in self.helpers(statement) for name in s.targets}
 
     def _is_spoilt_later(self, statement: Statement, name: str) -> bool:
         """A running sum that starts right, and that a later line in the loop also sets."""
@@ -70,7 +70,7 @@ class Recording:
         )
         firsts = [series[0] for series in self.series(statement)]
         return any(rivals) and any(
-            _same(first, step.rows[0]) for first in firsts for step in self.candidates(first, False)
+            same(first, step.rows[0]) for first in firsts for step in self.candidates(first, False)
         )
 
     def variables(self, statement: Statement) -> Iterator[tuple[str, str, Step | None]]:
@@ -102,79 +102,71 @@ class Recording:
         if is_constant and not is_worked_out:
             return PLAIN, None
         wholes = (
-            step for step in self.candidates(last, True) if _same(last, step.value, step.tolerance)
+            step for step in self.candidates(last, True) if same(last, step.value, step.tolerance)
         )
         in_turn = (step for step in self.candidates(last, False) if self._follows(series, step))
         if step := min((*wholes, *in_turn), key=lambda step: step.minor, default=None):
             return MINOR if step.minor else RIGHT, step
-        for step in self.steps if len(_key(last.shape)) == 1 else ():
+        for step in self.steps if len(outline(last.shape)) == 1 else ():
             forms = (
                 np.ravel(step.value, order)
                 for order in ("F", "C")
                 if np.size(step.value) == last.size
             )
-            if any(_same(last, form, step.tolerance) for form in forms):
+            if any(same(last, form, step.tolerance) for form in forms):
                 return MINOR, step._replace(name=f"{step.name}, unrolled")
         is_turn = len(series) > 1 and last.size > 1 and self.candidates(last, False)
-        is_count = (last % 1 == 0).all() and (len(_key(last.shape)) < 2 or len(last) == len(last.T))
-        arguments = (
-            leaf
-            for value in self.way.binding.call(self.values).arguments.values()
-            for leaf in leaves(value)
+        is_count = (last % 1 == 0).all() and (
+            len(outline(last.shape)) < 2 or len(last) == len(last.T)
         )
-        is_plain = (is_count and not is_turn and not is_constant) or any(
-            _same(last, a) for a in arguments
-        )
+        given = (leaf for value in self.arguments.values() for leaf in leaves(value))
+        is_plain = is_count and not is_turn and not is_constant
+        is_plain = is_plain or any(same(last, argument) for argument in given)
         return PLAIN if is_plain else UNKNOWN, None
 
     def _follows(self, series: list[np.ndarray], step: Step) -> bool:
         """Whether the values are a step's, turn by turn. An odd loop needs only to end on one."""
         assert step.rows is not None
         if len(series) == len(step.rows) or (self.outcome.crash and len(series) < len(step.rows)):
-            return all(
-                _same(*pair, step.tolerance) for pair in zip(series, step.rows, strict=False)
-            )
-        return len(series) > 1 and any(_same(series[-1], row, step.tolerance) for row in step.rows)
+            return all(same(*pair, step.tolerance) for pair in zip(series, step.rows, strict=False))
+        return len(series) > 1 and any(same(series[-1], row, step.tolerance) for row in step.rows)
 
     def candidates(self, array: np.ndarray, whole: bool) -> list[Step]:
-        return [self.steps[k] for k in self._by_shape[_key(array.shape), whole]]
+        return [self.steps[k] for k in self._by_shape[outline(array.shape), whole]]
 
     @np.errstate(all="ignore")
     def nearest(self, array: np.ndarray) -> str:
         """The name of the landmark that a wrong value is most like, if any has its shape."""
-        known = {step.name for found in self.found.values() for _, step in found if step}
         rights = [(step, step.value) for step in self.candidates(array, True)]
         rights += [(step, step.rows[-1]) for step in self.candidates(array, False)]
         gaps = {
             step.name: np.nanmean(abs(array - right) / (abs(array) + abs(right)))
             for step, value in rights
             if not step.minor
-            and step.name not in known
-            and (right := _fitted(value, array.shape)) is not None
+            and step.name not in self.step_names
+            and (right := fitted(value, array.shape)) is not None
         }
         return min(gaps, key=gaps.__getitem__, default="")
 
-    def inputs(self, statement: Statement) -> dict[str, Statement]:
-        """For each variable that a statement reads, the one that last set it."""
-        earlier = self.order[: self.order.index(statement)] if statement in self.raw else self.order
-        latest = {
-            name: s for s in earlier if s.function == statement.function for name in s.targets
-        }
-        return {name: latest[name] for name in sorted(statement.reads) if name in latest}
+    @property
+    def step_names(self) -> set[str]:
+        """The steps that the code was seen to work out."""
+        return {step.name for found in self.found.values() for _, step in found if step}
 
-    def producers(self, statement: Statement) -> list[Statement]:
-        earlier = self.order[: self.order.index(statement)] if statement in self.raw else self.order
-        helpers = [
-            s for s in earlier if s.function != statement.function and s.function in statement.reads
-        ]
-        return [*dict.fromkeys(self.inputs(statement).values()), *helpers]
+    def is_known(self, statement: Statement) -> bool:
+        """Whether its value is one of the right steps."""
+        return self.grades.get(statement) in (RIGHT, MINOR)
 
-    def upstream(self, statement: Statement) -> list[Statement]:
-        """All that a statement depends on, the nearest first."""
-        found = [statement]
-        for each in found:
-            found += [producer for producer in self.producers(each) if producer not in found]
-        return found[1:]
+    def is_blank(self, statement: Statement) -> bool:
+        """Whether it is a constant that later lines fill in or add to."""
+        updates = (s for s in self.consumers(statement) if s.targets == statement.targets)
+        return self.grades.get(statement) == PLAIN and any(updates)
+
+    def has_failed(self, statement: Statement) -> bool:
+        """Whether it was under way at the crash."""
+        lines = self.outcome.crash.progress if self.outcome.crash else ()
+        has_finished = len(self.raw.get(statement, ())) == 1
+        return not has_finished and any(place.line in lines for place in statement.places)
 
     def is_suspect(self, statement: Statement) -> bool:
         return any((statement, name) in self.suspects for name in statement.targets)
@@ -195,7 +187,7 @@ class Recording:
             step
             and step.rows is None
             and np.shape(step.value)[::-1] == series[-1].shape[-2:]
-            and len(_key(series[-1].shape)) == 2
+            and len(outline(series[-1].shape)) == 2
             for series, (_, step) in pairs
         )
 
@@ -206,11 +198,7 @@ class Recording:
 
     def has_right_inputs(self, statement: Statement) -> bool:
         inputs = self.inputs(statement)
-        helpers = (
-            s
-            for s in self.producers(statement)
-            if s not in inputs.values() and self.is_given_right(s)
-        )
+        helpers = filter(self.is_given_right, self.helpers(statement))
         is_fed_wrongly = any((producer, name) in self.suspects for name, producer in inputs.items())
         return (
             self.is_given_right(statement)
@@ -218,16 +206,13 @@ class Recording:
             and not any(map(self.is_suspect, helpers))
         )
 
-    def replacements(self, statement: Statement) -> Iterator[list[tuple[int, bool] | None]]:
-        """Ways to put right steps in place of its arrays, all of one kind, as Δ1 and Δ2.
-
-        For each array: a step's index, and whether it is the whole step or one example's share.
-        """
+    def replacements(self, statement: Statement) -> Iterator[Choice]:
+        """Ways to put right steps in place of its arrays, all of one kind, as Δ1 and Δ2."""
         options: dict[str, dict[int, tuple[int, bool]]] = defaultdict(dict)
         all_series = self.series(statement)
         for place, series in enumerate(all_series):
             for whole in (True, False):
-                for k in self._by_shape[_key(series[-1].shape), whole]:
+                for k in self._by_shape[outline(series[-1].shape), whole]:
                     if not whole and len(series) != len(self.steps[k].rows):
                         continue
                     kind = re.sub(r"\d", "", self.steps[k].name) if len(all_series) > 1 else str(k)
@@ -237,9 +222,7 @@ class Recording:
         ):
             yield [choice.get(place) for place in range(len(all_series))]
 
-    def answers(
-        self, statement: Statement, choice: Sequence[tuple[int, bool] | None], probe: Probe
-    ) -> list[Any]:
+    def answers(self, statement: Statement, choice: Choice, probe: Probe) -> list[Any]:
         """What `ex4py_answer()` is to give for its targets, with the steps of `probe`."""
         steps, answers = self.way.binding.task.steps(probe), []
         for hit, values in enumerate(self.raw.get(statement, ())):
@@ -247,7 +230,7 @@ class Recording:
                 c and (steps[c[0]].value if c[1] else steps[c[0]].rows[hit % len(steps[c[0]].rows)])
                 for c in choice
             )
-            answers += [_rebuilt(value, arrays) for value in values[: len(statement.targets)]]
+            answers += [rebuilt(value, arrays) for value in values[: len(statement.targets)]]
         if len(self.raw.get(statement, ())) > 63 and not self.way.binding.program.octave:
             answers += answers[-len(statement.targets) :] * 1000  # a long loop is recorded in part
         return answers
@@ -256,63 +239,3 @@ class Recording:
 def _worst(grades: Iterator[str]) -> str:
     found = set(grades)
     return UNKNOWN if UNKNOWN in found else min(found, key=GRADES.index, default=PLAIN)
-
-
-def _is_group(value: object) -> bool:
-    return (
-        isinstance(value, list | tuple)
-        and len(value) <= 6
-        and any(isinstance(item, np.ndarray | list | tuple) for item in value)
-    )
-
-
-def _is_result(value: object) -> bool:
-    return type(value).__name__ == "OptimizeResult"
-
-
-def leaves(value: Any) -> list[np.ndarray]:
-    """The numbers in a variable, as one array or a few."""
-    if _is_group(value):
-        return [leaf for item in value for leaf in leaves(item)]
-    with suppress(TypeError, ValueError):
-        if (
-            array := np.asarray(value["x"] if _is_result(value) else value)
-        ).dtype.kind in "biufc" and array.size:
-            return [np.where(array.imag == 0, array.real, np.nan)]
-    return []
-
-
-def _rebuilt(value: Any, arrays: Iterator[np.ndarray | None]) -> Any:
-    """The value, with the next `arrays` in place of its own, in its own shapes."""
-    if _is_group(value):
-        return type(value)([_rebuilt(item, arrays) for item in value])
-    for leaf in leaves(value):
-        if (right := next(arrays, None)) is not None and (
-            fitted := _fitted(right, leaf.shape)
-        ) is not None:
-            fitted = np.nan_to_num(fitted)
-            if _is_result(value):
-                return type(value)(value, x=fitted)
-            return fitted.view(np.matrix) if isinstance(value, np.matrix) else fitted[()]
-    return value
-
-
-def _key(shape: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(sorted(size for size in shape if size != 1))
-
-
-def _fitted(step: np.ndarray, shape: tuple[int, ...]) -> np.ndarray | None:
-    """The step in that shape, if it or its transpose has it, give or take axes of length 1."""
-    wanted = tuple(size for size in shape if size != 1)
-    step = np.squeeze(step)
-    return next((form.reshape(shape) for form in (step, step.T) if form.shape == wanted), None)
-
-
-def _same(value: np.ndarray, step: Any, tolerance: float = TOLERANCE) -> bool:
-    right = _fitted(step, value.shape)
-    if right is None:
-        return False
-    with np.errstate(all="ignore"):
-        return bool(
-            ((abs(value - right) <= tolerance * np.nanmax(abs(right))) | np.isnan(right)).all()
-        )

@@ -67,9 +67,8 @@ def of_function(tried: Attempt) -> Iterator[Finding]:
         crash = binding.run(tried.way.values(tried.probes[0]), read_only=True).crash
         what = OVERWRITES.what.format(function=name, argument=argument)
         place = crash.place if crash else None
-        yield OVERWRITES._replace(
-            what=what, place=place, about="This line writes to it.", proved=True
-        )
+        about = "This line writes to it." * bool(place)
+        yield OVERWRITES._replace(what=what, place=place, about=about)
     if (ignored := ignored_sizes(tried)) and not tried.crash:
         sizes = " and ".join(
             f"{size:,} {roles[role].size}" for role, size in sorted(ignored.items())

@@ -4,16 +4,14 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 
 from ex4py.checker.calling.attempts import Attempt
-from ex4py.checker.diagnosis.findings import ignored_sizes
 from ex4py.checker.diagnosis.proofs import Blame, blames
-from ex4py.checker.diagnosis.recording import PLAIN, Recording
+from ex4py.checker.diagnosis.sightings import with_sightings
 from ex4py.checker.diagnosis.trials import Trials
+from ex4py.checker.diagnosis.variables import variables
 from ex4py.checker.grading import Grading
 from ex4py.checker.loading.program import Span
-from ex4py.checker.loading.statements import RESULT, statements
-from ex4py.checker.loading.tokens import tokenise
 from ex4py.checker.options import Options
-from ex4py.checker.report import Finding, Variable
+from ex4py.checker.report import Finding
 
 TRIAL_SECONDS = 0.5  # for one call of an edited copy
 NO_LINE = (
@@ -35,14 +33,20 @@ def locate(grading: Grading, options: Options) -> None:
     program, report = grading.program, grading.report
     program.seconds = min(program.seconds, TRIAL_SECONDS)
     located = dict(_located(grading, options))
-    findings = [each for finding in report.findings for each in located.get(finding, [finding])]
+    findings = [
+        with_sightings(each, grading.causes[finding][0], grading.attempts.values())
+        if finding in grading.causes
+        else each
+        for finding in report.findings
+        for each in located.get(finding, [finding])
+    ]
     # Proved lines come in their own order, and all else keeps its place.
     proved = iter(sorted((f for f in findings if f.proved), key=_order))
     report.findings = [_hinted(next(proved) if f.proved else f) for f in findings]
     if options.steps:
         main = (grading.attempts.get(term.name) for term in grading.exercise.tasks[0].results)
         for tried in _small(main):
-            report.steps += _variables(tried, _own_spans(grading, tried))
+            report.steps += variables(tried, _own_spans(grading, tried))
 
 
 def _located(grading: Grading, options: Options) -> Iterator[tuple[Finding, list[Finding]]]:
@@ -61,9 +65,6 @@ def _located(grading: Grading, options: Options) -> Iterator[tuple[Finding, list
             own = {b.places[0]: b for b in found if tried.crash or names & b.mended}
             if source is tried and own:
                 yield finding, [_with(finding, blame, options.fix) for blame in own.values()]
-    for finding, (tried, _) in grading.causes.items():
-        if finding.id == "hard-coded-size":
-            yield finding, [_at_number(finding, tried)]
 
 
 def _small(attempts: Iterable[Attempt | None]) -> list[Attempt]:
@@ -134,35 +135,3 @@ def _about(blame: Blame) -> str:
     if names and blame.variable:
         so_far += f"{blame.variable} is the first value that is not."
     return f"{so_far.strip()}\nWith {this} mended, {outcome}".strip()
-
-
-def _at_number(finding: Finding, tried: Attempt) -> Finding:
-    """The first line that has one of the sizes written out."""
-    numbers = {str(size + by) for size in ignored_sizes(tried).values() for by in (0, 1)} or {
-        "5000"
-    }
-    octave = tried.way.binding.program.octave
-    for statement in statements(tried.way.binding.spans, octave):
-        if numbers & {token.text for token in tokenise(statement.text, octave)}:
-            return finding._replace(place=statement.place, about="This line has such a number.")
-    return finding
-
-
-def _variables(tried: Attempt, spans: Sequence[Span]) -> Iterator[Variable]:
-    seen = Recording(
-        tried.way, statements(spans, tried.way.binding.program.octave), tried.way.probes[0]
-    )
-    for statement in seen.order:
-        line = f"{statement.source.label}:" * (statement.source is not spans[0].source) + str(
-            statement.place.line
-        )
-        for (target, grade, step), series in zip(
-            seen.variables(statement), seen.series(statement), strict=False
-        ):
-            name, last = "(result)" if target == RESULT else target, series[-1]
-            if step:
-                yield Variable(name, line, str(last.shape), step.name, "right")
-            elif (statement, target) in seen.suspects and not tried.is_perfect:
-                yield Variable(name, line, str(last.shape), seen.nearest(last), "wrong")
-            elif grade != PLAIN:
-                yield Variable(name, line, str(last.shape), "", "on the way")

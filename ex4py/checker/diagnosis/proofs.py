@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ex4py.checker.diagnosis.edit_rules import ORDER
 from ex4py.checker.diagnosis.edits import Edit
 from ex4py.checker.diagnosis.recording import MINOR, PLAIN, RIGHT, UNKNOWN
 from ex4py.checker.diagnosis.trials import Mend, Trials
@@ -37,8 +38,10 @@ def blames(trials: Trials) -> Iterator[Blame]:
         inquiry = Inquiry(trials)
         lead = inquiry.lead()
         mends = inquiry.rivals(lead) if lead else []
-        if not mends:
-            if doubts := [Mend(s, trials.wanted, trials.ways[0]) for s in inquiry.doubts(lead)]:
+        if not mends or not (mends[0].edit or inquiry.is_thorough):
+            if doubts := [
+                Mend(s, trials.wanted, trials.ways[0]) for s in inquiry.doubts(lead, mends)
+            ]:
                 yield _blame(trials, "unproved", doubts)
             return
         is_missing = not mends[0].edit and trials.seen.is_known(mends[0].statement)
@@ -61,6 +64,7 @@ class Inquiry:
         self.headers = [s for s in statements if s.kind == "header"]
         self.idle = [s for s in statements if seen.is_idle(s)]
         self.failed = [s for s in statements if seen.has_failed(s)]
+        self.is_thorough = False  # whether there was time to try all the lines around a lead
 
     def lead(self) -> Mend | None:
         """The likeliest places first: the first wrong value, then loops, and then all the rest."""
@@ -89,7 +93,7 @@ class Inquiry:
         loops = self.headers * (len(seen.raw.get(start, ())) > 1)
         for statement in [*loops, start]:
             if self._settles(found := self._edits([statement], False, lead)):
-                return _largest([*found, *self._edits(self.idle, False, found[0])])
+                return _largest([*found, *self._edits(self._partners(found[0]), False, found[0])])
 
         steps, upstream = self._steps(lead), seen.upstream(start)
         near = [start, *(step.statement for step in steps), *self.idle, *self.failed]
@@ -101,11 +105,14 @@ class Inquiry:
             far += seen.order[seen.order.index(start) :]
 
         found = []
-        for candidates, adding in [(near, False), (near, True), (far, False), (far, True)]:
+        rounds = (near, False), (near, True), (far, False), (far, True), (upstream, False)
+        for candidates, adding in rounds:
+            self.is_thorough = not self.trials.is_late and candidates is upstream
             found = _largest([*found, *self._edits(candidates, adding, lead)])
             if not adding and self._settles(found):
                 return [mend for mend in found if not self._orphans(mend)]
-            if self._is_whole(found) and (candidates is far or (adding and steps)):
+            if self._is_whole(found) and (candidates is not near or (adding and steps)):
+                self.is_thorough = True
                 break
         best = _largest([*found, *steps])
         edits = sorted((mend for mend in best if mend.edit), key=self._orphans)
@@ -113,12 +120,14 @@ class Inquiry:
         is_explained = any(start not in seen.upstream(mend.statement) for mend in edits)
         return edits if is_explained else [*self._sound_steps(best), *edits]
 
-    def doubts(self, lead: Mend | None) -> list[Statement]:
+    def doubts(self, lead: Mend | None, steps: Sequence[Mend]) -> list[Statement]:
         """Where to look when nothing is proved: the first wrong value, and any on from there up to
         a lead."""
         seen = self.seen
         if seen.outcome.crash:
             return self._causes()[:1]
+        if steps:
+            return [step.statement for step in steps]
         if lead:
             behind = [s for s in self.suspects if s in seen.upstream(lead.statement)]
             return [*behind[: MOST_RIVALS - 1], lead.statement]
@@ -151,6 +160,12 @@ class Inquiry:
                 queue += [s for s in self.seen.producers(statement) if s not in queue]
         return steps
 
+    def _partners(self, mend: Mend) -> list[Statement]:
+        """Statements whose slip an edit may only have matched."""
+        if mend.edit and mend.edit.hint == ORDER:
+            return [s for s in self.seen.order if re.search("reshape|ravel|flatten", s.text)]
+        return self.idle
+
     def _is_whole(self, mends: Sequence[Mend]) -> bool:
         return any(mend.gained == self.trials.wanted for mend in mends)
 
@@ -181,10 +196,12 @@ class Inquiry:
         wrong value, and only if all that this is made from is right."""
         seen, steps = self.seen, [mend for mend in mends if not mend.edit]
         wrong = [step.statement for step in steps if not seen.is_known(step.statement)]
+        # A constant may be as it should be, and only be used in the wrong place.
+        causes = {s for s in wrong if seen.grades[s] != PLAIN or s.reads.intersection(s.targets)}
         sound = [
             step
             for step in steps
-            if not set(wrong).intersection(seen.upstream(step.statement))
+            if not causes.intersection(seen.upstream(step.statement))
             and seen.has_right_inputs(step.statement)
         ]
         if not wrong:

@@ -11,17 +11,19 @@ NAME = "This line uses one variable where another belongs."
 FUNCTION = "This line applies a function that the formula does not have, or lacks one that it has."
 ORDER = "Every reshape and every unrolling has to go in the same order."
 KEPT = "Should this line add to the earlier value, replace it, or keep its result at all?"
+UNUSED = "A value that you work out is never used. It belongs here."
 SHARED = "Several names or rows here are one and the same array. Make a copy."
 LOOP = "Should this line be inside the loop, or after it?"
 CONSTANT = "Should these be ones or zeros?"
 
 # Rules for one token: what it may become in both languages, in Python, and in Octave.
 SWAPS: list[tuple[str, dict[str, str], dict[str, str], dict[str, str]]] = [
-    (SIGN, {"+": "-", "-": "+", "+=": "-=", "-=": "+="}, {}, {}),
+    (SIGN, {"+": "-", "-": "+", "+=": "-=", "-=": "+="},
+     {"add": "subtract", "subtract": "add"}, {}),
     (PRODUCT, {},
      {"*": "@", "@": "*", "dot": "multiply", "matmul": "multiply", "multiply": "dot outer"},
      {"*": ".*", ".*": "*", "^": ".^", "/": "./"}),
-    (KEPT, {"=": "+=", "+=": "=", "-=": "="}, {}, {}),
+    (KEPT, {"=": "+=", "+=": "=", "-=": "=", "==": "="}, {}, {}),
     ("// rounds down to a whole number.", {}, {"//": "/"}, {}),
     ("The logarithm in the cost is the natural one.",
      {"log10": "log", "log2": "log", "log1p": "log"}, {}, {}),
@@ -87,6 +89,7 @@ WRAPS = [
 WHOLES = [
     (FACTOR, ["({value}) / 2", "({value}) * 2"], ["({value}) / 2", "({value}) * 2"]),
     (FACTOR, ["({value}) / {m}", "({value}) * {m}"], ["({value}) / {m}", "({value}) * {m}"]),
+    (INDEX, ["{value} + 1", "{value} - 1"], ["{value} + 1", "{value} - 1"]),
     (SIGN, ["-({value})"], ["-({value})"]),
     (TRANSPOSE, ["({value}).T"], ["({value})'"]),
     (SHARED, ["{numpy}array({value})"], []),

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from ex4py.checker.diagnosis import edit_rules as rules
@@ -162,10 +162,20 @@ def _wrapped_operands(code: Code, statement: Statement, words: Vocabulary) -> It
             yield Change(a, b, f"{function}({code.text[a:b].strip()})", rules.FUNCTION, function)
 
 
+def _unused_variables(code: Code, statement: Statement, words: Vocabulary) -> Iterator[Change]:
+    """Add on, or multiply by, something that was worked out and then forgotten."""
+    ends = {end for start, end in code.operands if start >= code.equals.end}
+    for name in words.unused:
+        for end, sign in product(sorted(ends)[::-1], ["+", ".*" if code.octave else "*"]):
+            yield Change(end, end, f" {sign} {name}", rules.UNUSED)
+
+
 def _numbers_named(code: Code, statement: Statement, words: Vocabulary) -> Iterator[Change]:
-    for token in (token for token in code.tokens if token.kind == "number"):
-        for name in (name for name, size in words.variables.items() if size == 1):
-            yield Change(token.start, token.end, name, rules.NAME, name)
+    """A variable in place of a number, or the other way round."""
+    counts = [name for name, size in words.variables.items() if size == 1]
+    for token in code.tokens:
+        for new in counts if token.kind == "number" else ["0", "1"] * (token.text in counts):
+            yield Change(token.start, token.end, new, rules.NAME, new)
 
 
 CHANGES = [
@@ -177,7 +187,7 @@ CHANGES = [
     _exchanges,
     _other_brackets,
 ]
-ADDITIONS = [_whole_values, _wrapped_operands, _numbers_named]
+ADDITIONS = [_whole_values, _unused_variables, _wrapped_operands, _numbers_named]
 
 
 def _moved_out_of_loop(statement: Statement, octave: bool) -> Iterator[Edit]:

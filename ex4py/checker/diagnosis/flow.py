@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ex4py.checker.loading.statements import Statement
+from ex4py.checker.loading.statements import RESULT, Statement
 
 
 class Flow:
@@ -47,6 +47,12 @@ class Flow:
         """Whether no other statement reads the value that this variable has here."""
         producer = self.inputs(statement)[name]
         return all(self.inputs(s).get(name) != producer for s in self.order if s != statement)
+
+    def unused(self, function: str) -> list[str]:
+        """The variables that a function sets and never reads."""
+        own = [s for s in self.statements if s.function == function]
+        read = {name for s in own for name in s.reads - set(s.targets)}
+        return sorted({name for s in own for name in s.targets} - read - {RESULT})
 
     def is_idle(self, statement: Statement) -> bool:
         """Whether it works something out, or updates something, to no purpose."""

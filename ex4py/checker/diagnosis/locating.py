@@ -54,7 +54,7 @@ def _located(grading: Grading, options: Options) -> Iterator[tuple[Finding, list
     causes = {f: cause for f, cause in grading.causes.items() if f.id not in NO_LINE}
     attempts = _small(tried for tried, _ in causes.values())
     for k, tried in enumerate(attempts):
-        share = (grading.program.deadline - time.monotonic()) / (len(attempts) - k)
+        share = (grading.program.started + options.timeout - time.monotonic()) / (len(attempts) - k)
         if share <= 0:
             break
         deadline = time.monotonic() + min(share, options.timeout / 2)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ex4py.checker.diagnosis.edit_rules import ORDER
+from ex4py.checker.diagnosis.edit_rules import FACTOR, ORDER, SIGN, TRANSPOSE
 from ex4py.checker.diagnosis.edits import Edit
 from ex4py.checker.diagnosis.recording import MINOR, PLAIN, RIGHT, UNKNOWN
 from ex4py.checker.diagnosis.trials import Mend, Trials
@@ -16,6 +16,7 @@ from ex4py.checker.loading.program import Place
 from ex4py.checker.loading.statements import RESULT, Statement
 
 MOST_RIVALS = 3  # statements that are shown for one fault
+COMPENSABLE = SIGN, FACTOR, TRANSPOSE  # kinds of edit that can be made as well in the next line
 
 
 class Blame(NamedTuple):
@@ -38,7 +39,7 @@ def blames(trials: Trials) -> Iterator[Blame]:
         inquiry = Inquiry(trials)
         lead = inquiry.lead()
         mends = inquiry.rivals(lead) if lead else []
-        if not mends or not (mends[0].edit or inquiry.is_thorough):
+        if not mends or not inquiry.is_proof(mends):
             if doubts := [
                 Mend(s, trials.wanted, trials.ways[0]) for s in inquiry.doubts(lead, mends)
             ]:
@@ -64,7 +65,8 @@ class Inquiry:
         self.headers = [s for s in statements if s.kind == "header"]
         self.idle = [s for s in statements if seen.is_idle(s)]
         self.failed = [s for s in statements if seen.has_failed(s)]
-        self.is_thorough = False  # whether there was time to try all the lines around a lead
+        self.goal = trials.wanted  # all that is known to come from this one fault
+        self._is_thorough = False  # whether there was time to try all the lines around a lead
 
     def lead(self) -> Mend | None:
         """The likeliest places first: the first wrong value, then loops, and then all the rest."""
@@ -72,7 +74,8 @@ class Inquiry:
         if seen.outcome.crash:
             before = [s for statement in self.failed for s in seen.upstream(statement)]
             odd = [s for s in before if seen.is_turned(s) or seen.is_misnamed(s)]
-            likely = [*self._causes(), *odd, *reversed(self.failed), *self.headers]
+            inputs = [s for last in self.failed[::-1] for s in seen.inputs(last).values()]
+            likely = [*self._causes(), *odd, *self.failed[::-1], *inputs, *self.headers]
             return self._first_edit(likely) or self._first_edit([*before, *backwards])
         known = [s for s in backwards if seen.grades[s] != UNKNOWN]
         known.sort(key=lambda s: (s.kind == "return", seen.grades[s] != RIGHT))
@@ -96,44 +99,67 @@ class Inquiry:
                 return _largest([*found, *self._edits(self._partners(found[0]), False, found[0])])
 
         steps, upstream = self._steps(lead), seen.upstream(start)
+        self.goal = max((step.gained for step in steps), key=len, default=self.goal)
         near = [start, *(step.statement for step in steps), *self.idle, *self.failed]
         near += [s for s in seen.setters(start) if seen.outcome.crash or not seen.is_known(s)]
         near += [s for s in upstream if seen.is_suspect(s) or seen.is_misnamed(s)]
-        near += seen.consumers(start)
-        far = [*self.headers, *(s for s in upstream if not seen.is_known(s))]
+        near += [*self._companions(start), *seen.consumers(start)]
+        far = [s for s in upstream if not seen.is_known(s)]
         if start in seen.raw and not seen.is_suspect(start):
             far += seen.order[seen.order.index(start) :]
 
         found = []
-        rounds = (near, False), (near, True), (far, False), (far, True), (upstream, False)
-        for candidates, adding in rounds:
-            self.is_thorough = not self.trials.is_late and candidates is upstream
+        for kind, candidates, adding in [
+            ("near", [*near, *self.headers], False),
+            ("near", near, True),
+            ("far", far, False),
+            ("far", [*self.headers, *far], True),
+            ("last", upstream, False),
+        ]:
+            self._is_thorough = kind == "last" and not self.trials.is_late
             found = _largest([*found, *self._edits(candidates, adding, lead)])
             if not adding and self._settles(found):
                 return [mend for mend in found if not self._orphans(mend)]
-            if self._is_whole(found) and (candidates is not near or (adding and steps)):
-                self.is_thorough = True
+            if self._is_whole(found) and (kind != "near" or (adding and steps)):
+                self._is_thorough = True
                 break
         best = _largest([*found, *steps])
         edits = sorted((mend for mend in best if mend.edit), key=self._orphans)
         # An edit further on may only make up for the lead's slip, which no edit undoes.
-        is_explained = any(start not in seen.upstream(mend.statement) for mend in edits)
-        return edits if is_explained else [*self._sound_steps(best), *edits]
+        if any(start not in seen.upstream(mend.statement) for mend in edits):
+            is_doubtful = all(self._compensates(mend, start) for mend in edits)
+            return [*edits, *(step for step in best if is_doubtful and step.statement == start)]
+        return [*self._sound_steps(best), *edits]
+
+    def is_proof(self, mends: Sequence[Mend]) -> bool:
+        """A right step takes the place of a whole variable, so it may mend more than one line."""
+        if mends[0].edit:
+            return self._is_thorough or self._is_whole(mends)
+        is_shared = any(self._companions(mend.statement) for mend in mends)
+        return self._is_thorough and not is_shared and not self.seen.outcome.overwritten
 
     def doubts(self, lead: Mend | None, steps: Sequence[Mend]) -> list[Statement]:
         """Where to look when nothing is proved: the first wrong value, and any on from there up to
         a lead."""
         seen = self.seen
         if seen.outcome.crash:
-            return self._causes()[:1]
+            inputs = [s for last in self.failed[-1:] for s in seen.inputs(last).values()]
+            odd = [s for s in inputs if seen.grades[s] in (MINOR, UNKNOWN)]
+            return self._causes()[:1] or [*self.failed[-1:], *odd] * bool(odd)
         if steps:
-            return [step.statement for step in steps]
+            return [
+                s for step in steps for s in (step.statement, *self._companions(step.statement))
+            ]
         if lead:
             behind = [s for s in self.suspects if s in seen.upstream(lead.statement)]
             return [*behind[: MOST_RIVALS - 1], lead.statement]
         used = [s for s in self.suspects if seen.consumers(s)]
         last = [s for s in seen.order if s.kind != "return"][-1:]
-        return (used + self.suspects + last)[:1]
+        return [
+            s
+            for first in (used + self.suspects + last)[:1]
+            for s in (first, *self._companions(first))
+        ]
 
     def _causes(self) -> list[Statement]:
         """The wrong values that the crashing line depends on."""
@@ -160,14 +186,39 @@ class Inquiry:
                 queue += [s for s in self.seen.producers(statement) if s not in queue]
         return steps
 
+    def _companions(self, statement: Statement) -> list[Statement]:
+        """The other lines that fill in its variables, or were meant to, and that no step checks."""
+        seen, names = self.seen, statement.reads.union(statement.targets)
+        own = (s for s in seen.statements if s.function == statement.function and s != statement)
+        return [
+            s
+            for s in own
+            if (s.is_partial and s.targets == statement.targets)
+            or (s.is_partial and not seen.is_known(s) and names.issuperset(s.targets))
+            or (
+                s.kind == "expression"
+                and s.reads.intersection([*seen.inputs(statement), *statement.given])
+            )
+            or (s.targets and s not in seen.raw and statement.reads.issuperset(s.targets))
+        ]
+
+    def _compensates(self, mend: Mend, start: Statement) -> bool:
+        """Whether an edit turns a right value to suit the wrong one after it."""
+        is_scaled = mend.edit and mend.edit.hint in COMPENSABLE
+        return bool(
+            is_scaled and self.seen.is_known(mend.statement) and self.seen.is_suspect(start)
+        )
+
     def _partners(self, mend: Mend) -> list[Statement]:
         """Statements whose slip an edit may only have matched."""
         if mend.edit and mend.edit.hint == ORDER:
             return [s for s in self.seen.order if re.search("reshape|ravel|flatten", s.text)]
+        if mend.edit and mend.edit.hint in COMPENSABLE and not self.trials.step(mend.statement):
+            return [*self.idle, *self.seen.consumers(mend.statement)]
         return self.idle
 
     def _is_whole(self, mends: Sequence[Mend]) -> bool:
-        return any(mend.gained == self.trials.wanted for mend in mends)
+        return any(mend.gained >= self.goal for mend in mends)
 
     def _settles(self, changes: Sequence[Mend]) -> bool:
         """A swap or a removal that mends all, where the value is wrong, needs no second opinion."""

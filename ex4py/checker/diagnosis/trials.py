@@ -157,7 +157,12 @@ class Trials(ExitStack):
         return set(), self.ways[0]
 
     def _gains(self, way: Way, answers: Answers | None) -> tuple[set[Piece], Crash | None]:
-        gained = set(self.wanted)
+        gained, penalties = set(self.wanted), {term.name for term in self.task.terms if term.base}
+        if penalties and penalties.isdisjoint(term for term, _ in gained):
+            # Nearly all trials fail, and the call without λ is enough to show it.
+            result = self._run(way, self.probe, answers and partial(answers, self.probe), True)
+            if not gained & result.right:
+                return set(), result.crash
         for probe in sorted(self.probes, key=lambda probe: probe is not self.probe):
             result = self._run(way, probe, answers and partial(answers, probe))
             gained &= result.right
@@ -185,10 +190,14 @@ class Trials(ExitStack):
                         yield term.name, k
 
     def _run(
-        self, way: Way, probe: Probe, answers: Callable[[Probe], Sequence[Any]] | None = None
+        self,
+        way: Way,
+        probe: Probe,
+        answers: Callable[[Probe], Sequence[Any]] | None = None,
+        brief: bool = False,
     ) -> Result:
         """Of the ways to read what comes back, take the one with the most right."""
-        outcomes, readings = way.run(probe, answers)
+        outcomes, readings = way.run(probe, answers, brief)
         best = Result(set(), {}, outcomes[-1].crash)
         for reading in readings:
             attempt = Attempt(way, [probe], outcomes, [reading])

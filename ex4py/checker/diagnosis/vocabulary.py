@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ex4py.checker.diagnosis.arrays import leaves
-from ex4py.checker.diagnosis.recording import Recording
+from ex4py.checker.diagnosis.recording import PLAIN, Recording
 from ex4py.checker.loading.statements import RESULT, Statement
 
 MOST_OTHERS = 12
@@ -16,24 +16,24 @@ class Vocabulary(NamedTuple):
     octave: bool
     functions: Sequence[str]  # the sigmoid and its like
     variables: Mapping[str, int]  # with the size of each
+    unused: Sequence[str]  # of those
     m: str  # the name for the number of examples
     numpy: str  # the prefix for NumPy's names
     error: str  # that the code raises, if any
+    is_open: bool  # whether a variable of any size may be meant
 
     def others(self, name: str) -> list[str]:
-        """The variables that could be meant by one: of its size, or with a like name. After a
-        crash, any could."""
+        """The variables that could be meant by one, the most alike in name and size first."""
         sizes = self.variables
         if name not in sizes and f"'{name}'" not in self.error:
             return []
-        likeness = {other: SequenceMatcher(None, name, other).ratio() for other in sizes}
-        alike = (
-            other
-            for other in sizes
-            if other != name
-            and (self.error or sizes[other] == sizes[name] or likeness[other] > 0.45)
-        )
-        return sorted(alike, key=likeness.__getitem__, reverse=True)[:MOST_OTHERS]
+        likeness = {}
+        for other in sizes.keys() - {name}:
+            by_name = SequenceMatcher(None, name, other).ratio()
+            small, large = sorted((sizes[other], sizes.get(name, 0)))
+            if self.is_open or small == large or by_name > 0.45:
+                likeness[other] = by_name + small / (large or 1) / 2
+        return sorted(sorted(likeness), key=lambda other: -likeness[other])[:MOST_OTHERS]
 
 
 def vocabulary(seen: Recording, statement: Statement) -> Vocabulary:
@@ -43,7 +43,7 @@ def vocabulary(seen: Recording, statement: Statement) -> Vocabulary:
     values = dict(seen.arguments) if statement.function == binding.function.name else {}
     for other in own:
         values |= zip(other.targets + other.given, seen.raw.get(other, [[]])[-1], strict=False)
-    values.pop(RESULT, None)
+    values = {name: value for name, value in values.items() if name not in (RESULT, "_")}
     sizes |= {name: sum(leaf.size for leaf in leaves(value)) for name, value in values.items()}
 
     words, crash = binding.function.words, seen.outcome.crash
@@ -53,7 +53,9 @@ def vocabulary(seen: Recording, statement: Statement) -> Vocabulary:
         binding.program.octave,
         sorted(functions),
         sizes,
+        [name for name in seen.unused(statement.function) if name in sizes],
         "m" if "m" in sizes else next(counts, "m"),
         "np." if "np" in words else "numpy." * ("numpy" in words),
         crash.error if crash else "",
+        bool(crash) or seen.grades.get(statement) == PLAIN,
     )

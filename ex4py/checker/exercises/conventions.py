@@ -25,8 +25,10 @@ def mentions(pattern: str) -> Callable[[Values], object]:
 
 def _may_count_from_0(values: Values) -> bool:
     """The course's labels run to 10. A script that loads them has to change that somewhere."""
-    loads = re.search(LOADS, values["text"]) and values["callers"]
-    return not loads or bool(re.search(f"{RELABELS}|{LESS_ONE}", values["text"]))
+    # A line with a range only makes up labels, for a gradient check.
+    script = re.sub(r"(?m)^[ \t]*\w+ *=(?!.* for ).*range\(.*", "", values["text"])
+    loads = re.search(LOADS, script) and values["callers"]
+    return not loads or bool(re.search(f"{RELABELS}|{LESS_ONE}", script))
 
 
 def _row_major(values: Values) -> Values:
@@ -139,6 +141,7 @@ LABELS = [
         lambda v: {"y": v["y"] % v["labels"]},
         "Your y has 0 where Octave's has 10.",
         rare=True,
+        when=_may_count_from_0,
     ),
     Convention(
         "one-hot", "a column for each example", lambda v: {"y": v["y"].T}, ONE_HOT, rare=True

@@ -84,6 +84,15 @@ def _has_to_count_from_0(values: Values) -> bool:
     )
 
 
+def _has_to_count_from_1(values: Values) -> bool:
+    """The cost takes labels from 1, and the script compares the same labels with these."""
+    cost = {convention.name for convention in values.get("others", {}).get("nnCostFunction", ())}
+    compared = rf"(\w+) *= *[\w.]*\b{values['name']}\(.*\)\n(?s:(?!\b\1\b).)*\(\1 *== *y\)"
+    shifted = r"(?m)^\s*y *(-=|= *y *- *1)|\by *\+ *1\b"
+    is_plain = re.search(compared, values["text"]) and not re.search(shifted, values["text"])
+    return "1-based" in cost and bool(is_plain)
+
+
 def _may_be_transposed(values: Values) -> bool:
     """Unless the learner's trainer gives a row for each class, and their calls pass that on."""
     trained = [
@@ -117,7 +126,7 @@ def _read(results: list[object], probe: Probe, values: Values, task: str) -> Ite
         if got.any() and task != "predict" and _has_to_count_from_0(values):
             yield Reading({task: got.ravel() + 1}, [FROM_0])
             return
-        yield from _as_labels(got, probe, values["octave"], task)
+        yield from _as_labels(got, probe, values, task)
     for array in found if not values["octave"] else ():
         if array.size > 1 or not given:
             yield from _as_outputs_or_accuracy(array, probe, task)
@@ -127,14 +136,15 @@ def _read(results: list[object], probe: Probe, values: Values, task: str) -> Ite
         yield Reading({}, faults={task: (f"{what}, not a label for each.", HINTS[task])})
 
 
-def _as_labels(got: np.ndarray, probe: Probe, octave: bool, task: str) -> Iterator[Reading]:
-    is_row = octave and got.shape == (1, got.size) and got.any()
+def _as_labels(got: np.ndarray, probe: Probe, values: Values, task: str) -> Iterator[Reading]:
+    is_row = values["octave"] and got.shape == (1, got.size) and got.any()
     what = f"{task} gives a row, so the exercise's `pred == y` compares every pair."
     got, K = got.ravel(), len(probe.thetas[-1])
     yield Reading({task: got}, faults={task: (what, "Return a column.")} if is_row else {})
-    if not octave:
-        yield Reading({task: got + 1}, [FROM_0])
+    if not values["octave"]:
         yield Reading({task: np.where(got == 0, K, got)}, [LAST_AS_0])
+    if not values["octave"] and not _has_to_count_from_1(values):
+        yield Reading({task: got + 1}, [FROM_0])
         yield Reading({task: got % K + 1}, [FIRST_AS_LAST])
 
 

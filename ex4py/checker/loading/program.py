@@ -132,7 +132,8 @@ class Program:
     octave = False
 
     def __init__(self, timeout: float = math.inf) -> None:
-        self.deadline = time.monotonic() + 0.8 * timeout  # for trying further ways to call it
+        self.started = time.monotonic()
+        self.deadline = self.started + 0.8 * timeout  # for trying further ways to call it
         self.seconds = timeout / 4  # for one call
         self.definitions: list[Definition] = []
         self.sources: dict[str, Source] = {}

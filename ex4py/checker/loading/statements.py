@@ -44,6 +44,11 @@ class Statement(NamedTuple):
         return self.places[0]
 
     @property
+    def is_partial(self) -> bool:
+        """Whether it sets only some entries of a variable."""
+        return self.kind == "assignment" and bool(re.match(r"[\w.]+ *[(\[].*=", self.text))
+
+    @property
     def places(self) -> list[Place]:
         first = self.source.text.count("\n", 0, self.start) + 1
         return [self.source.place(first + k) for k in range(self.text.count("\n") + 1)]

@@ -32,7 +32,7 @@ def command(*arguments, status=0):
 
 def processes():
     numpy = python("-c", "import numpy")
-    race("`import ex4py`", python("-c", "import ex4py"), import_numpy=numpy)
+    race("`from ex4py import *`", python("-c", "from ex4py import *"), import_numpy=numpy)
     race("`ex4py run`", command("run"))
     race("`ex4py run --lambda 0,1,3,10`", command("run", "--lambda", "0,1,3,10"))
     race("`ex4py train digits`", command("train", "digits", "--out", "model.mat"))

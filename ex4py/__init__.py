@@ -1,45 +1,21 @@
-"""Exercise 4 of Andrew Ng's Machine Learning course, with the numbers that Octave gives."""
+"""Exercise 4 of Andrew Ng's Machine Learning course, with the numbers that Octave gives.
 
-from ex4py.checker import check
-from ex4py.core.parameters import octave_rng
-from ex4py.course.cost import nnCostFunction, predict, sigmoid, sigmoidGradient
-from ex4py.course.display import displayData
-from ex4py.course.gradient_check import checkNNGradients, computeNumericalGradient
-from ex4py.course.one_vs_all import lrCostFunction, oneVsAll, predictOneVsAll
-from ex4py.course.optimize import fmincg, optimset
-from ex4py.course.weights import debugInitializeWeights, randInitializeWeights, reroll, unroll
-from ex4py.crosscheck import compare, from_octave
-from ex4py.files import load, save
-from ex4py.images.digits import load_digits
-from ex4py.model.network import Network
-from ex4py.model.training import train
-from ex4py.optimize.conjugate_gradient import minimize_fmincg
+public.py lists the names. They load on first use, because `ex4py check` does its work in another
+process, and would otherwise wait for NumPy twice.
+"""
 
-__all__ = [
-    "Network",
-    "check",
-    "checkNNGradients",
-    "compare",
-    "computeNumericalGradient",
-    "debugInitializeWeights",
-    "displayData",
-    "fmincg",
-    "from_octave",
-    "load",
-    "load_digits",
-    "lrCostFunction",
-    "minimize_fmincg",
-    "nnCostFunction",
-    "octave_rng",
-    "oneVsAll",
-    "optimset",
-    "predict",
-    "predictOneVsAll",
-    "randInitializeWeights",
-    "reroll",
-    "save",
-    "sigmoid",
-    "sigmoidGradient",
-    "train",
-    "unroll",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ex4py.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        public = import_module("ex4py.public")
+        if name not in (*public.__all__, "__all__"):
+            raise AttributeError(f"module 'ex4py' has no attribute {name!r}")
+        return globals().setdefault(name, getattr(public, name))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *import_module("ex4py.public").__all__})

@@ -247,6 +247,91 @@ def test_a_missing_penalty_is_given_a_place(plant, name):
     assert "belongs after this line" in finding.about
 
 
+def quoted(finding):
+    return {place.line for place in finding.places}
+
+
+def test_a_fault_that_two_lines_can_mend_shows_both_and_proves_neither(plant):
+    path = plant("vectorised", ("d2.T @ a1 / m", "d2.T @ a1"))
+    [finding] = check_here(path).findings
+    assert quoted(finding) == {line_of("d2 = ", path)[0], line_of("G1 = ", path)[0]}
+    assert not finding.proved
+    assert "more than one place" in finding.about
+    [other] = finding.to_dict()["others"]
+    assert other.keys() == {"file", "line", "source"}
+
+
+def test_a_statement_of_two_lines_is_quoted_whole(plant):
+    path = plant("vectorised", (" + np.sum(W2[:, 1:] ** 2))", "\n        + np.sum(np.cos(W2)))"))
+    [finding] = check_here(path).findings
+    assert quoted(finding) == {22, 23}
+    assert "With this statement mended" in finding.about
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("J += lam", "penalty = lam", "J = -"),  # worked out, and never used
+        ("m = len(X)", "m = len(params)", None),  # a crash far from its cause
+        ("np.eye(labels)[y.ravel() - 1]", "np.ones((m, labels))", "Y = "),
+    ],
+)
+def test_a_later_line_is_not_blamed_for_an_earlier_one(plant, old, new, line):
+    path = plant("vectorised", (old, new))
+    report = check_here(path)
+    assert all(line_of(line or new, path)[0] in quoted(f) for f in report.findings), str(report)
+
+
+def test_a_write_to_an_argument_shows_where_no_copy_was_made(plant):
+    zeroed = "    R = W1\n    R[:, 0] = 0\n    G1 += lam / m * R\n"
+    path = plant("vectorised", ("    G1[:, 1:] += lam / m * W1[:, 1:]\n", zeroed))
+    [finding] = [f for f in check_here(path).findings if f.id == "mutates-input"]
+    assert [place.source for place in finding.places] == ["R[:, 0] = 0", "R = W1"]
+
+
+def test_an_optional_lambda_is_not_left_out_to_explain_a_wrong_penalty(plant):
+    path = plant("vectorised", ("y, lam)", "y, lam=0)"), ("lam / m * W1[", "lam / m * G1["))
+    report = check_here(path)
+    assert ids(report) == {"gradient-differs"}, str(report)
+    assert proved(report) == [line_of("* G1[", path)], str(report)
+
+
+SCRIPT = """
+
+def predict(Theta1, Theta2, X):
+    return sigmoid(with_ones(sigmoid(with_ones(X) @ Theta1.T)) @ Theta2.T).argmax(axis=1) + 1
+
+
+data = loadmat("ex4data1.mat")
+X, y = data["X"], data["y"].ravel()
+print(nnCostFunction(params, 400, 25, 10, X, y, 1))
+pred = predict(Theta1, Theta2, X)
+print(np.mean(pred == y))
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "verdict"),
+    [
+        ([], "correct"),
+        ([("axis=1) + 1", "axis=1)")], "wrong"),
+        ([("axis=1) + 1", "axis=1)"), ("pred == y", "pred + 1 == y")], "correct"),
+        ([("y.ravel() - 1]", "y.ravel()]")], "error"),
+        ([("y.ravel() - 1]", "y.ravel()]"), ('"].ravel()', '"].ravel() - 1')], "correct"),
+    ],
+)
+def test_labels_are_held_to_the_script(tmp_path, edits, verdict):
+    path = write(tmp_path, {"ex4.py": edited(VECTORISED + SCRIPT, *edits)})
+    report = check_here(path, lines=False)
+    assert report.verdict == verdict, str(report)
+
+
+def test_another_version_is_named(tmp_path):
+    second = VECTORISED[VECTORISED.index("def nnCost") :].replace("Function", "FunctionLoop")
+    report = check_here(write(tmp_path, {"ex4.py": VECTORISED + second}))
+    assert any("--cost nnCostFunctionLoop" in note for note in report.notes), str(report)
+
+
 def test_the_fix_mends_the_code(plant):
     [finding] = check_here(plant("vectorised", SLOPE), fix=True).findings
     lines = {line[0]: line[1:].strip() for line in finding.fix.splitlines()}

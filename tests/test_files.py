@@ -208,7 +208,7 @@ HEADER = b"# name: X\n# type: %s\n# rows: %d\n# columns: %d\n 1\n"
         (HEADER % (b"matrix", 10**4, 10**4), "no room"),
         (b"# name: r\n# type: range\n# base, limit, increment\n1 1e15 1\n", "limit"),
         (struct.pack("<5i", 0, 10**6, 10**6, 0, 2) + b"X\0", "limit"),
-        (gzip.compress(HEADER)[:-9], "cut short"),
+        (gzip.compress(HEADER, mtime=0)[:-9], "cut short"),
         (b"1 2 3\n4\n6 7 8\n", "row 2 is shorter.*several matrices"),
         (b"1,2,3\n4,,5\n", "row 2, column 2"),
         ("é,b\n1,2\n".encode("cp1252"), "CSV UTF-8"),

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from test_faulty_lines import VECTORISED
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ex4py import nnCostFunction, predict, reroll
@@ -93,6 +94,14 @@ def test_importing_loads_nothing_heavy():
     code = "import sys; from ex4py import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "matplotlib", "rich", "oct2py", "PIL", "h5py"} & set(loaded)
+
+
+def test_the_check_command_leaves_numpy_to_its_child(tmp_path):
+    code = "import sys, ex4py.cli; ex4py.cli.main(['check', sys.argv[1]]); print(*sys.modules)"
+    (tmp_path / "ex4.py").write_text(VECTORISED)
+    printed = subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True)
+    assert printed.startswith("Correct")
+    assert "numpy" not in printed.split()
 
 
 def test_a_thread_that_outlives_the_main_one():

@@ -141,21 +141,21 @@ def _not_checked(
 ) -> Iterator[str]:
     main, report = grading.exercise.tasks[0], grading.report
     others = [
-        b.files[0].parent.relative_to(path).as_posix() + "/*" + b.files[0].suffix
-        for b in rivals
-        if any(main.rank(n) == 0 for n in b.names)
+        f"{bundle.files[0].parent.relative_to(path).as_posix()}/*{bundle.files[0].suffix}"
+        for bundle in rivals
+        if any(main.rank(name) == 0 for name in bundle.names)
     ]
-    same_name = (d.load() for d in grading.program.definitions if main.rank(d.name) == 0)
-    used = {
-        span.source.file for tried in grading.attempts.values() for span in tried.way.binding.spans
-    }
-    others += sorted({function.file for function in same_name if function} - used - {""})
+    used = {span for tried in grading.attempts.values() for span in tried.way.binding.spans}
+    files = {span.source.file for span in used}
+    versions = (d.load() for d in grading.program.definitions if main.rank(d.name) in (0, 1))
+    unused = [f for f in versions if f and f.spans and f.spans[0] not in used]
+    others += sorted({f.file for f in unused if main.rank(f.name) == 0} - files)
+    for name in sorted({f.name for f in unused if f.file in files} - {options.cost})[:2]:
+        yield f"{name} is another version, and was not checked. To check it, use --cost {name}."
     if others:
         yield f"Also here, and not checked: {', '.join(others[:5])}. Name a file to check it."
     names = {name for bundle in bundles for name in bundle.names}
-    for exercise, strength in (
-        _exercises(names, Path(), Options()) if options.exercise is None else ()
-    ):
+    for exercise, strength in [] if options.exercise else _exercises(names, Path(), Options()):
         if strength and exercise.number != report.exercise:
             yield (
                 f"Exercise {exercise.number} is here too. To check that, use "
@@ -165,9 +165,9 @@ def _not_checked(
 
 def check_job(path: Path, options: Options, publish: Callable[[Report], None]) -> None:
     """The verdict is published first, so that the search for lines can never lose it."""
-
     try:
         with graded_files(path, options) as grading:
+            grading.report.inputs = grading.report.inputs if options.inputs else {}
             publish(grading.report)
             add_lines(grading, options)
             publish(grading.report)

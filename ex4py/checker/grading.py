@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from ex4py.checker.calling.attempts import Attempt
 from ex4py.checker.calling.selection import choose
-from ex4py.checker.diagnosis import crashes, findings
+from ex4py.checker.diagnosis import crashes, findings, habits
 from ex4py.checker.loading.program import Program
 from ex4py.checker.report import Finding, Part, Report
-from ex4py.checker.task import Exercise, Task, Term
+from ex4py.checker.task import Convention, Exercise, Task, Term
 
 WORST_FIRST = ["error", "wrong", "unfinished", "partly right", "not checked", "not found", "right"]
 VERDICTS = {"error": "error", "wrong": "wrong", "partly right": "wrong", "unfinished": "unfinished"}
@@ -47,11 +47,10 @@ def grade(exercise: Exercise, program: Program, named: Mapping[str, str], strict
         report.parts.append(Part(name, status, points, out_of))
     verdicts = [VERDICTS.get(status) for status in statuses.values()]
     ids = {finding.id for finding in report.findings}
-    verdicts += [
-        "error"
-        if ids & {"parse-error", "old-library" * strict}
-        else "unfinished" * ("unfinished" in ids)
-    ]
+    if "parse-error" in ids or (strict and "old-library" in ids):
+        verdicts.append("error")
+    if "unfinished" in ids:
+        verdicts.append("unfinished")
     if strict and report.changes:
         what = "This is not Octave's convention."
         report.findings += [Finding("convention", what, "", change) for change in report.changes]
@@ -72,9 +71,8 @@ def _try(grading: Grading, task: Task, named: Mapping[str, str]) -> None:
             grading.attempts[term.name] = tried
             grading.statuses[term.name] = findings.status(tried, term)
         else:
-            grading.statuses[term.name] = (
-                "unfinished" if chosen else "not checked" if exists else "not found"
-            )
+            absent = "not checked" if exists else "not found"
+            grading.statuses[term.name] = "unfinished" if chosen else absent
 
 
 def _allow_for_order(grading: Grading) -> None:
@@ -108,14 +106,12 @@ def _collect_findings(grading: Grading) -> None:
             terms = grading.causes.setdefault(finding, (tried, []))[1]
             if finding.id not in ("old-library", "mutates-input"):
                 terms.append(term)
-    grading.report.findings = sorted(
-        found.values(),
-        key=lambda finding: (
-            finding.id in ("unfinished", "old-library")
-            and grading.causes[finding][0].way.binding.task.name not in needed
-        ),
-    )
-    grading.report.findings += _missing(grading)
+
+    def can_wait(finding: Finding) -> bool:
+        task = grading.causes[finding][0].way.binding.task
+        return finding.id in ("unfinished", "old-library") and task.name not in needed
+
+    grading.report.findings = [*sorted(found.values(), key=can_wait), *_missing(grading)]
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:
@@ -156,39 +152,40 @@ def _missing(grading: Grading) -> Iterator[Finding]:
 
 def _describe(grading: Grading) -> None:
     """The subject, the conventions and the notes."""
-    report, program = grading.report, grading.program
+    report, program, attempts = grading.report, grading.program, grading.attempts
     for task in grading.exercise.tasks:
-        chosen = {
-            t.name: grading.attempts[t.name] for t in task.results if t.name in grading.attempts
-        }
-        functions = [tried.way.binding.function for tried in chosen.values()]
+        chosen = {term.name: attempts[term.name] for term in task.results if term.name in attempts}
         if chosen and not report.subject:
-            report.file = functions[0].file or None
-            names = " and ".join(dict.fromkeys(function.name for function in functions))
-            report.subject = " in ".join(filter(None, [names, report.file]))
-            way = next(iter(chosen.values())).way
-            report.inputs = dict(way.binding.call(way.values(way.probes[0])).arguments)
-        found = {convention.topic: convention for convention in findings.conventions(chosen)}
-        if task is grading.exercise.tasks[0]:
-            report.conventions |= {topic: convention.name for topic, convention in found.items()}
-            if keywords := [
-                convention.keyword for convention in found.values() if convention.keyword
-            ]:
-                call = f"functools.partial(ex4py.{task.name}, {', '.join(keywords)})"
-                report.notes.append(f"Our function, in your conventions: {call}")
-        elif unusual := [convention.name for convention in found.values() if convention.change]:
-            report.conventions[task.name] = ", ".join(unusual)
+            _add_subject(report, list(chosen.values()))
+        found = {convention.topic: convention for convention in habits.conventions(chosen)}
         prefix = "" if task is grading.exercise.tasks[0] else f"{task.name}: "
-        report.changes += [
-            prefix + convention.change for convention in found.values() if convention.change
-        ]
+        _add_conventions(report, task, list(found.values()), prefix)
 
-    files = {
-        span.source.file for tried in grading.attempts.values() for span in tried.way.binding.spans
-    }
-    if others := sorted(files - {report.file, ""}) if not program.octave else None:
+    files = {span.source.file for tried in attempts.values() for span in tried.way.binding.spans}
+    if not program.octave and (others := sorted(files - {report.file, ""})):
         report.notes.append(f"Also used: {', '.join(others)}.")
     if program.supplied:
         report.conventions["supplied"] = ", ".join(sorted(program.supplied))
         report.notes.append(f"ex4py supplied what was missing: {report.conventions['supplied']}.")
     report.notes += [*grading.exercise.notes(report.conventions), *dict.fromkeys(program.notes)]
+
+
+def _add_subject(report: Report, chosen: list[Attempt]) -> None:
+    functions, way = [tried.way.binding.function for tried in chosen], chosen[0].way
+    names = " and ".join(dict.fromkeys(function.name for function in functions))
+    report.file = functions[0].file or None
+    report.subject = f"{names} in {report.file}" if report.file else names
+    report.inputs = dict(way.binding.call(way.values(way.probes[0])).arguments)
+
+
+def _add_conventions(report: Report, task: Task, found: list[Convention], prefix: str) -> None:
+    """The main task, which has no `prefix`, lists them all. The others list the unusual ones."""
+    unusual = [convention for convention in found if convention.change]
+    report.changes += [prefix + convention.change for convention in unusual]
+    if prefix and unusual:
+        report.conventions[task.name] = ", ".join(convention.name for convention in unusual)
+    if not prefix:
+        report.conventions |= {convention.topic: convention.name for convention in found}
+        if keywords := ", ".join(filter(None, (convention.keyword for convention in found))):
+            call = f"functools.partial(ex4py.{task.name}, {keywords})"
+            report.notes.append(f"Our function, in your conventions: {call}")

@@ -14,6 +14,7 @@ class Options:
     exercise: int | None = None
     fix: bool = False
     steps: bool = False
+    inputs: bool = True  # whether the report has the test's arrays, which take NumPy to receive
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= MAX_TIMEOUT:

@@ -21,10 +21,5 @@ def show(blocks: Iterable[Block]) -> None:
 
 
 def checker_options(given: Namespace) -> Options:
-    return Options(
-        **{
-            field.name: getattr(given, field.name)
-            for field in fields(Options)
-            if field.name in given
-        }
-    )
+    names = [field.name for field in fields(Options) if field.name in given]
+    return Options(**{name: getattr(given, name) for name in names}, inputs=False)

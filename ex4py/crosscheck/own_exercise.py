@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ex4py.checker.calling.attempts import Attempt
-from ex4py.checker.exercises.costs import OTHER_RESULTS
+from ex4py.checker.exercises.cost_readings import OTHER_RESULTS
 from ex4py.checker.exercises.returned import arrays
 from ex4py.checker.exercises.small_functions import TAKES_A
 from ex4py.checker.grading import Grading

@@ -11,7 +11,8 @@ import numpy as np
 from ex4py.checker.calling.attempts import attempt
 from ex4py.checker.calling.selection import choose
 from ex4py.checker.checking import add_lines, graded_files
-from ex4py.checker.exercises import EXERCISES, costs
+from ex4py.checker.exercises import EXERCISES
+from ex4py.checker.exercises.cost_wording import worst_entry
 from ex4py.checker.grading import Grading
 from ex4py.checker.isolation import Unfinished, isolated
 from ex4py.checker.loading.program import Unusable
@@ -147,7 +148,7 @@ def _row(task: Task, term: Term, A: Sample, B: Sample, strict: bool) -> Iterator
             detail = f"labels off by one: {side} counts from 0"
             yield Row(name, "differ" if strict else "agree", detail)
     elif len(task.terms) > 1:
-        entry, in_a, in_b = costs.worst_entry(term, task.probes(A.fixed)[0], a, b, octave=False)
+        entry, in_a, in_b = worst_entry(term, task.probes(A.fixed)[0], a, b, octave=False)
         yield Row(name, "differ", f"{entry} is {in_a:.6g} in A and {in_b:.6g} in B")
     else:
         yield Row(name, "differ", difference(a, b))

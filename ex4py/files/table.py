@@ -55,13 +55,12 @@ class Table:
         for line, row in numbered[first:]:
             if _is_comment(row, width):
                 continue
-            if len(row) > self.width:
+            if (lacking := self.width - len(row)) < 0:
                 raise ValueError(
                     f"row {line} has {len(row)} cells, where {self.width} are expected. " + RAGGED
                 )
             self.lines.append(line)
-            lacking = [""] * (self.width - len(row))
-            self.rows.append([*row, *lacking] if lacking else row)
+            self.rows.append([*row, *[""] * lacking] if lacking else row)
         if not self.rows:
             raise ValueError("it has only comments. Save a MAT file or a table of numbers")
 
@@ -137,7 +136,8 @@ class Table:
 
 def _is_comment(row: Row, width: int) -> bool:
     """A full row is not one, even if it starts with a spreadsheet's `#N/A`."""
-    return row[0] in ("#", "%") or (row[0].startswith(("#", "%")) and len(row) != width)
+    first = row[0]
+    return first.startswith(("#", "%")) and (len(first) == 1 or len(row) != width)
 
 
 def _heading(sample: list[list[str]], width: int, has_mark: bool) -> tuple[list[str] | None, int]:

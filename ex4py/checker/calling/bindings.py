@@ -156,43 +156,28 @@ def bindings(
     }
     if function.variadic:
         parameters |= dict.fromkeys(task.order[len(parameters) :], REQUIRED)
-    if program.octave and task.rank(function.name) == 0 and len(parameters) == len(task.order):
-        return [
-            Binding(task, program, function, dict(zip(parameters, task.order, strict=True)), 0.0)
-        ]
+    is_as_long = len(parameters) == len(task.order)
+    by_place = dict(zip(parameters, task.order, strict=True)) if is_as_long else {}
+    if program.octave and task.rank(function.name) == 0 and by_place:
+        return [Binding(task, program, function, by_place, 0.0)]  # as the course's script calls it
     stage = _stage(task, program, function) if staged else None
-    choices = {
-        name: _options(
-            task, program.calls(function.name), parameters, name, stage[1] if stage else []
-        )
-        for name in parameters
-    }
+    calls, results = program.calls(function.name), stage[1] if stage else []
+    choices = {name: _options(task, calls, parameters, name, results) for name in parameters}
     found = []
     for roles, doubt in islice(_assignments(list(choices.items()), {}, 0.0), MOST):
         is_guessed = any(choices[name][role] >= GUESS for name, role in roles.items())
         uses_stage = any(role == "outputs" or role.startswith("stage ") for role in roles.values())
         roles = {name: role for name, role in roles.items() if role != LEFT_OUT}
-        binding = Binding(
-            task,
-            program,
-            function,
-            roles,
-            doubt,
-            settings,
-            stage if uses_stage else None,
-            is_guessed,
-        )
+        earlier = stage if uses_stage else None
+        binding = Binding(task, program, function, roles, doubt, settings, earlier, is_guessed)
         unmet = [need for need in task.needs if binding.taken.isdisjoint(need)]
         weights = [role in roles.values() for role in ("theta1", "theta2", "params")]
         if weights[0] == weights[1] and not all(weights) and (not unmet or function.variables):
-            found.append((doubt + 2 * len(unmet), binding))
-    by_place = dict(zip(parameters, task.order, strict=False))
-    if len(parameters) == len(task.order) and all(b.roles != by_place for _, b in found) and found:
-        found.append(
-            (math.inf, Binding(task, program, function, by_place, 0, settings, None, True))
-        )
-    found.sort(key=lambda pair: pair[0])
-    return [replace(binding, doubt=doubt) for doubt, binding in found]
+            found.append(replace(binding, doubt=doubt + 2 * len(unmet)))
+    # Whatever the names say, the course's order is the last resort.
+    if found and by_place and all(binding.roles != by_place for binding in found):
+        found.append(Binding(task, program, function, by_place, math.inf, settings, None, True))
+    return sorted(found, key=lambda binding: binding.doubt)
 
 
 def _options(
@@ -212,28 +197,26 @@ def _options(
     for passed in (call[place] for call in calls if place < len(call)):
         if role := role_of(task, re.split(r"\W", passed)[0], CLEAR):
             options[role] = min(options.get(role, GUESS), LIKELY - 0.1)
-    required = sum(value is REQUIRED for value in parameters.values())
-    clashes = (
-        role_of(task, other, CLEAR) not in ("", role)
-        for other, role in zip(parameters, task.order, strict=False)
-    )
-    if (
-        place < len(task.order)
-        and len(task.order) in (required, len(parameters))
-        and sum(clashes) <= len(task.order) // 4
-    ):
+    if place < len(task.order) and _may_follow_course(task, parameters):
         options[task.order[place]] = min(options.get(task.order[place], GUESS), BY_PLACE) - 0.2
     if default is not REQUIRED:
         return options | {LEFT_OUT: 1.5 if options else 0.0}
     few_unclear = sum(not role_of(task, other, CLEAR) for other in parameters) <= 3
-    guessed = [
+    guesses = [
         *task.order,
         *(need[0] for need in task.needs),
         *[*task.roles] * few_unclear,
         UNKNOWN,
     ]
-    guesses = dict.fromkeys(guessed, GUESS) if not is_clear else {}
-    return guesses | options
+    return options if is_clear else dict.fromkeys(guesses, GUESS) | options
+
+
+def _may_follow_course(task: Task, parameters: Mapping[str, object]) -> bool:
+    """Whether there are as many parameters as the course has, and few names speak against them."""
+    required = sum(default is REQUIRED for default in parameters.values())
+    pairs = zip(parameters, task.order, strict=False)
+    clashes = sum(role_of(task, name, CLEAR) not in ("", role) for name, role in pairs)
+    return len(task.order) in (required, len(parameters)) and clashes <= len(task.order) // 4
 
 
 def _assignments(

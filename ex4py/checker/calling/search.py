@@ -65,9 +65,8 @@ class Search:
             self.explore(binding, [FREE, *sizes[:1]])
         for fixed in sizes:  # these can be slow, so the forms that got furthest go first
             if not self.is_anchored or self.crashes_elsewhere():
-                furthest = sorted(
-                    (a for a in self.tried if a.way.binding is first), key=_progress, reverse=True
-                )
+                own = (a for a in self.tried if a.way.binding is first)
+                furthest = sorted(own, key=_progress, reverse=True)
                 self.sweep(first, [*(a.way.form for a in furthest[:24]), *forms(first)], fixed)
         return self.best()
 
@@ -83,11 +82,8 @@ class Search:
             for fixed, chosen, convention in product(sizes, leaders, rare):
                 if not self.is_anchored:
                     self.sweep(binding, forms(binding, chosen | {convention}), fixed)
-            better = sorted(
-                (a for a in self.tried[count:] if _standing(a) > record),
-                key=_standing,
-                reverse=True,
-            )
+            better = [a for a in self.tried[count:] if _standing(a) > record]
+            better.sort(key=_standing, reverse=True)
             found = dict.fromkeys(frozenset(c for c in a.way.form if c.rare) for a in better)
             leaders = [set(chosen) for chosen in found][:2]
 
@@ -97,9 +93,8 @@ class Search:
             if not self.is_anchored or self.crashes_elsewhere():
                 self.sweep(self.first, [course], fixed)
         best = self.best()
-        for way in (
-            best.way._replace(form=form) for form in others if not (best.is_anchored or self.done)
-        ):
+        for form in [] if best.is_anchored or self.done else others:
+            way = best.way._replace(form=form)
             if not best.foreign and attempt(way, way.probes[:1]).is_perfect:
                 best.foreign = [convention for convention in way.form if convention not in course]
         return best
@@ -118,9 +113,8 @@ class Search:
     def sweep(self, binding: Binding, choices: Iterable[Form], fixed: Fixed) -> None:
         for way in (Way(binding, form, fixed) for form in choices):
             is_usual = binding is self.first and not fixed and not any(c.rare for c in way.form)
-            if self.done or (
-                self.tried and (self.program.out_of_time if is_usual else self.is_late)
-            ):
+            is_late = self.program.out_of_time if is_usual else self.is_late
+            if self.done or (self.tried and is_late):
                 return
             if not self.is_new(way):
                 continue
@@ -128,15 +122,18 @@ class Search:
             if tried.is_anchored and len(way.probes) > 1:
                 tried = attempt(way, way.probes, most=1)
             self.tried.append(tried)
-            is_written = self.first.has(self.task.telltale) and len(self.task.results) == 1
-            gives_something = tried.crash or tried.matches or tried.faults
-            is_empty = binding is self.first and not (gives_something or is_written)
-            hangs = tried.crash and tried.crash.error.startswith("Timeout")
-            self.done = bool(
-                (tried.is_perfect and not tried.outcomes[-1].outdated) or is_empty or hangs
-            )
+            self.done = self.is_final(tried)
             if tried.is_anchored and len(tried.probes[0].X) > 1000:
                 return
+
+    def is_final(self, tried: Attempt) -> bool:
+        """Whether no other way can do better: all is right, nothing is written, or it hangs."""
+        if tried.crash:
+            return tried.crash.error.startswith("Timeout")
+        is_written = self.first.has(self.task.telltale) and len(self.task.results) == 1
+        gives_something = tried.matches or tried.faults or is_written
+        is_empty = tried.way.binding is self.first and not gives_something
+        return is_empty or (tried.is_perfect and not tried.outcomes[-1].outdated)
 
     def is_new(self, way: Way) -> bool:
         """Many conventions make no difference to what one function gets."""
@@ -147,11 +144,8 @@ class Search:
             return False
         values = way.values(way.probes[0])
         calls = [b.call(values) for b in (way.binding, *(way.binding.stage or ())[:1])]
-        key = hash(
-            pickle.dumps(
-                [[*call.arguments.items(), *call[1:4], values.get("each")] for call in calls]
-            )
-        )
+        given = [[*call.arguments.items(), *call[1:4], values.get("each")] for call in calls]
+        key = hash(pickle.dumps(given))
         is_new = key not in self.seen
         self.seen.add(key)
         return is_new
@@ -165,9 +159,9 @@ class Search:
             near += [b for b in self.others if b.roles == self.like.way.binding.roles]
         scores = {}
         for binding in self.others[: 200 if self.program.octave else None]:
-            if self.is_late or (
-                binding.doubt > self.first.doubt + 2 * GUESS > 3 * self.first.doubt + 8
-            ):
+            # Doubt below zero means clear names in the course's order, which outweigh two guesses.
+            is_far_fetched = self.first.doubt < 0 and binding.doubt > self.first.doubt + 2 * GUESS
+            if self.is_late or is_far_fetched:
                 break
             way = Way(binding, forms(binding)[0])
             outcome = binding.run(way.values(way.probes[0]))

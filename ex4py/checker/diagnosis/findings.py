@@ -1,13 +1,12 @@
-"""From an attempt to the status of each term, the findings, and the conventions that it shows."""
+"""From an attempt to the status of each term, and the findings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from ex4py.checker.calling.attempts import Attempt, attempt
-from ex4py.checker.calling.search import forms
+from ex4py.checker.calling.attempts import Attempt
 from ex4py.checker.calling.selection import is_stub
 from ex4py.checker.diagnosis import crashes
 from ex4py.checker.report import Finding
-from ex4py.checker.task import Convention, Term
+from ex4py.checker.task import Term
 
 # Two mistakes that any function can make. They are seen directly, and cost half the points.
 OVERWRITES = Finding(
@@ -70,14 +69,9 @@ def of_function(tried: Attempt) -> Iterator[Finding]:
         about = "This line writes to it." * bool(place)
         yield OVERWRITES._replace(what=what, place=place, about=about)
     if (ignored := ignored_sizes(tried)) and not tried.crash:
-        sizes = " and ".join(
-            f"{size:,} {roles[role].size}" for role, size in sorted(ignored.items())
-        )
-        what, evidence = (
-            HARD_CODED.what.format(sizes=sizes),
-            HARD_CODED.evidence.format(function=name),
-        )
-        yield HARD_CODED._replace(what=what, evidence=evidence)
+        sizes = (f"{size:,} {roles[role].size}" for role, size in sorted(ignored.items()))
+        what = HARD_CODED.what.format(sizes=" and ".join(sizes))
+        yield HARD_CODED._replace(what=what, evidence=HARD_CODED.evidence.format(function=name))
     outdated = [old for outcome in tried.outcomes for old in outcome.outdated]
     for advice, place in {advice: place for place, advice in outdated[::-1]}.items():
         yield OLD._replace(place=place, hint=advice)
@@ -98,9 +92,8 @@ def of_term(tried: Attempt, term: Term) -> Iterator[Finding]:
         if what and (term.base or term.name) not in tried.faults:
             yield Finding(f"{term.base or term.name}-differs", what, evidence, term.hint)
         return
-    evidence += f" Making this mistake gives your numbers on all {len(tried.probes)} tests." * (
-        len(tried.probes) > 1
-    )
+    if len(tried.probes) > 1:
+        evidence += f" Making this mistake gives your numbers on all {len(tried.probes)} tests."
     mistakes = {mistake.id: mistake for mistake in tried.way.binding.task.mistakes}
     for mistake in match.mistakes:
         mistake = mistakes[(mistake.twin and mistake.twin(tried)) or mistake.id]
@@ -110,56 +103,3 @@ def of_term(tried: Attempt, term: Term) -> Iterator[Finding]:
 
 def unwritten(term: Term, function: str) -> Finding:
     return Finding("unfinished", term.unwritten[0].format(function), hint=term.unwritten[1])
-
-
-def conventions(chosen: Mapping[str, Attempt]) -> Iterator[Convention]:
-    """Only what matching numbers show."""
-    shown = [tried for tried in chosen.values() if any(tried.matches.values())]
-    for tried in {id(tried): tried for tried in shown}.values():
-        way, binding = tried.way, tried.way.binding
-        task, octave = binding.task, binding.program.octave
-        explained = any(tried.matches.get(term.name) for term in task.results)
-        for convention in way.form if explained else ():
-            others = (
-                f
-                for f in forms(binding)
-                if [c.topic for c in f if c not in way.form] == [convention.topic]
-            )
-            alike = [
-                way._replace(form=(*form, *way.form[len(form) :]))
-                for form in others
-                if len(tried.probes[0].X) < 1000 and len(task.results) > 1 and not octave
-            ]
-            fitting = [
-                w.choice(convention.topic)
-                for w in alike
-                if attempt(w, tried.probes[:1], 1).matches
-                == attempt(way, tried.probes[:1], 1).matches
-            ]
-            if not fitting:
-                yield convention
-            elif convention.topic != "unrolling":
-                yield Convention(convention.topic, " or ".join(sorted([convention.name, *fitting])))
-        yield from tried.readings[0].conventions
-        for demand, change in task.demands if tried.is_anchored and not octave else ():
-            harder = attempt(way._replace(form=(*way.form, demand)), [change(tried.probes[0])])
-            if not harder.is_anchored:
-                yield demand
-        if len(task.results) > 1 and list(binding.roles.values())[: len(task.order)] != list(
-            task.order
-        ):
-            listed = ", ".join(task.order)
-            yield Convention(
-                "arguments",
-                "another list",
-                change=f"Octave's {task.name} takes ({listed}). Take those, in that order.",
-            )
-        if all(outcome.printed for outcome in tried.outcomes):
-            yield Convention("prints", "on every call")
-        if way.fixed - set(ignored_sizes(tried).items()):
-            yield Convention("sizes", "fixed, not passed")
-        if any(name.isidentifier() for roles in binding.variables for name in roles):
-            yield Convention("globals", "read for sizes, λ or data")
-    if len({tried.way.binding.function for tried in shown}) > 1:
-        advice = "fmincg and Octave expect one function that returns (J, grad). Wrap your two."
-        yield Convention("functions", "cost and gradient apart", change=advice)

@@ -109,7 +109,7 @@ def _with(finding: Finding, blame: Blame, fix: bool) -> Finding:
         others=tuple(others),
         about=_about(blame),
         hint=hint or "Compare this line with the lectures' formula.",
-        proved=blame.kind != "unproved" and not others,
+        proved=blame.kind in ("mended", "missing") and not others,
         fix=blame.diff * fix,
     )
 
@@ -121,6 +121,8 @@ def _about(blame: Blame) -> str:
     this = "this statement" if blame.places[1:] else "this line"
     if blame.kind == "missing":
         return f"The missing step belongs after {this}. With it, {outcome}"
+    if blame.kind == "doubtful":
+        return "The value here is right, and what is made from it is not. That is no proof."
     if blame.kind == "rivals":
         return f"The fault can be mended in more than one place here. With any one, {outcome}"
 

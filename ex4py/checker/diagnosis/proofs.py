@@ -20,7 +20,8 @@ COMPENSABLE = SIGN, FACTOR, TRANSPOSE  # kinds of edit that can be made as well 
 
 
 class Blame(NamedTuple):
-    """`kind` is mended, rivals, missing or unproved. Several `places` are rivals, or else the lines
+    """`kind` is mended, rivals, missing, unproved, or doubtful for an unproved line whose value is
+    right. Several `places` are rivals, or else the lines
     of one statement. `mended` are the terms that it accounts for."""
 
     kind: str
@@ -93,11 +94,40 @@ class Inquiry:
     def rivals(self, lead: Mend) -> list[Mend]:
         """The best mends of the lead's fault, one for each statement. None, if that is in doubt."""
         seen, start = self.seen, lead.statement
-        loops = self.headers * (len(seen.raw.get(start, ())) > 1)
-        for statement in [*loops, start]:
-            if self._settles(found := self._edits([statement], False, lead)):
-                return _largest([*found, *self._edits(self._partners(found[0]), False, found[0])])
+        if self._is_unwritten(lead):
+            self._is_thorough = True
+            return [lead]
+        found = self._at_once(lead) or self._around(lead)
+        if found and found[0].edit:
+            found = _largest([*found, *self._edits(self._partners(found[0]), False, found[0])])
+        edits = sorted((mend for mend in found if mend.edit), key=self._orphans)
+        if all(start in seen.upstream(mend.statement) for mend in edits):
+            # An edit further on may only make up for the lead's slip, which no edit undoes.
+            return [*self._sound_steps(found), *edits]
+        if all(self._compensates(mend, start) for mend in edits) and not start.is_partial:
+            return edits + [step for step in found if step.statement == start]
+        return edits
 
+    def _is_unwritten(self, lead: Mend) -> bool:
+        """Whether a penalty is missing, and no line that has λ gives a value of its kind."""
+        seen, binding = self.seen, self.trials.binding
+        roles = binding.roles | binding.variables[0]
+        names = {name for name, role in roles.items() if role == "lambda"}
+        with_lambda = [s for s in seen.order if names & s.reads]
+        with_lambda += [later for s in with_lambda for later in seen.consumers(s)]
+        is_alike = (seen.is_number(s) == seen.is_number(lead.statement) for s in with_lambda)
+        is_missing = not lead.edit and seen.is_known(lead.statement)
+        return is_missing and self.trials.are_penalties(lead.gained) and not any(is_alike)
+
+    def _at_once(self, lead: Mend) -> list[Mend]:
+        """Most slips are undone by a plain change to the lead, or to the loop around it."""
+        loops = self.headers * (len(self.seen.raw.get(lead.statement, ())) > 1)
+        changes = (self._edits([s], False, lead) for s in [*loops, lead.statement])
+        return next((found for found in changes if self._settles(found, lead)), [])
+
+    def _around(self, lead: Mend) -> list[Mend]:
+        """Edits in ever wider circles until some mend it all, and the steps that do as well."""
+        seen, start = self.seen, lead.statement
         steps, upstream = self._steps(lead), seen.upstream(start)
         self.goal = max((step.gained for step in steps), key=len, default=self.goal)
         near = [start, *(step.statement for step in steps), *self.idle, *self.failed]
@@ -108,34 +138,25 @@ class Inquiry:
         if start in seen.raw and not seen.is_suspect(start):
             far += seen.order[seen.order.index(start) :]
 
-        found = []
-        for kind, candidates, adding in [
-            ("near", [*near, *self.headers], False),
-            ("near", near, True),
-            ("far", far, False),
-            ("far", [*self.headers, *far], True),
-            ("last", upstream, False),
-        ]:
-            self._is_thorough = kind == "last" and not self.trials.is_late
-            found = _largest([*found, *self._edits(candidates, adding, lead)])
-            if not adding and self._settles(found):
-                return [mend for mend in found if not self._orphans(mend)]
-            if self._is_whole(found) and (kind != "near" or (adding and steps)):
-                self._is_thorough = True
-                break
-        best = _largest([*found, *steps])
-        edits = sorted((mend for mend in best if mend.edit), key=self._orphans)
-        # An edit further on may only make up for the lead's slip, which no edit undoes.
-        if any(start not in seen.upstream(mend.statement) for mend in edits):
-            is_doubtful = all(self._compensates(mend, start) for mend in edits)
-            return [*edits, *(step for step in best if is_doubtful and step.statement == start)]
-        return [*self._sound_steps(best), *edits]
+        found = _largest(self._edits([*near, *self.headers], False, lead))
+        if self._settles(found, lead):
+            return found
+        found = _largest([*found, *self._edits(near, True, lead)])
+        for candidates, adding in [(far, False), ([*self.headers, *far], True)]:
+            # With no step to show where the fault is, the far lines always get their turn.
+            if not self._is_whole(found) or not (steps or adding):
+                found = _largest([*found, *self._edits(candidates, adding, lead)])
+        self._is_thorough = not self.trials.is_late
+        if not self._is_whole(found):
+            found += self._edits(upstream, False, lead)
+        return _largest([*found, *steps])
 
     def is_proof(self, mends: Sequence[Mend]) -> bool:
         """A right step takes the place of a whole variable, so it may mend more than one line."""
         if mends[0].edit:
             return self._is_thorough or self._is_whole(mends)
-        is_shared = any(self._companions(mend.statement) for mend in mends)
+        wrong = (mend.statement for mend in mends if not self.seen.is_known(mend.statement))
+        is_shared = any(map(self._companions, wrong))
         return self._is_thorough and not is_shared and not self.seen.outcome.overwritten
 
     def doubts(self, lead: Mend | None, steps: Sequence[Mend]) -> list[Statement]:
@@ -220,9 +241,14 @@ class Inquiry:
     def _is_whole(self, mends: Sequence[Mend]) -> bool:
         return any(mend.gained >= self.goal for mend in mends)
 
-    def _settles(self, changes: Sequence[Mend]) -> bool:
+    def _settles(self, changes: Sequence[Mend], lead: Mend) -> bool:
         """A swap or a removal that mends all, where the value is wrong, needs no second opinion."""
-        plain = (m.statement for m in changes if not self._orphans(m) and not _turns_targets(m))
+        plain = (
+            mend.statement
+            for mend in changes
+            if not (self._orphans(mend) or self._compensates(mend, lead.statement))
+            and not _turns_targets(mend)
+        )
         return self._is_whole(changes) and any(
             s.kind == "header" or self.seen.is_suspect(s) or self.trials.step(s) for s in plain
         )
@@ -289,7 +315,7 @@ def _blame(trials: Trials, kind: str, mends: Sequence[Mend]) -> Blame:
     is_wrong = seen.grades.get(statement) == UNKNOWN and statement.kind != "return"
     places = [place for mend in mends[:MOST_RIVALS] for place in _places(mend)]
     return Blame(
-        kind,
+        "doubtful" if kind == "unproved" and seen.is_known(statement) else kind,
         list(dict.fromkeys(places)),
         " and ".join(statement.targets) * is_wrong,
         [n for n in right if n not in (RESULT, *statement.targets)] * (statement in seen.raw),

@@ -157,6 +157,9 @@ class Recording(Flow):
         """Whether its value is one of the right steps."""
         return self.grades.get(statement) in (RIGHT, MINOR)
 
+    def is_number(self, statement: Statement) -> bool:
+        return all(series[-1].size == 1 for series in self.series(statement))
+
     def is_blank(self, statement: Statement) -> bool:
         """Whether it is a constant that later lines fill in or add to."""
         updates = (s for s in self.consumers(statement) if s.targets == statement.targets)

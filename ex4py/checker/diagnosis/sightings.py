@@ -22,14 +22,14 @@ def with_sightings(finding: Finding, tried: Attempt, attempts: Iterable[Attempt]
             for alias in (s for s in own[:k][::-1] if names & (set(s.targets) - s.reads)):
                 about = "The first of these lines writes to it, as the second has made no copy."
                 return finding._replace(others=(alias.place,), about=about)
-    if finding.id == "labels-mismatch" and finding.proved and "oneVsAll" not in tried.matches:
+    if finding.id == "labels-mismatch" and finding.place and "oneVsAll" not in tried.matches:
         # The predictions are held to the labels of what was trained: oneVsAll, or else the cost.
         trained = [a for a in attempts if a.matches.keys() & {"oneVsAll", "cost"}][-1:]
         uses = (s for other in trained for s in _having(other, {"==", "-"}))
         for statement in (s for s in uses if "y" in s.reads):
             place = max(statement.places, key=lambda place: "==" in place.source)
-            about = "These lines count the labels differently. Either may be the one to mend."
-            return finding._replace(others=(place,), about=about, proved=False)
+            about = "These lines count the labels differently. Any of them may be the one to mend."
+            return finding._replace(others=(*finding.others, place), about=about, proved=False)
     return finding
 
 

@@ -73,6 +73,9 @@ class Trials(ExitStack):
     def seen(self) -> Recording:
         return self._recording(self.ways[0], self.probe)
 
+    def are_penalties(self, pieces: set[Piece]) -> bool:
+        return all(term.base for term in self.task.terms if term.name in dict(pieces))
+
     def accept(self, mend: Mend) -> None:
         """Go on to the next fault. An edit stays made."""
         self.wanted -= mend.gained
@@ -157,8 +160,9 @@ class Trials(ExitStack):
         return set(), self.ways[0]
 
     def _gains(self, way: Way, answers: Answers | None) -> tuple[set[Piece], Crash | None]:
-        gained, penalties = set(self.wanted), {term.name for term in self.task.terms if term.base}
-        if penalties and penalties.isdisjoint(term for term, _ in gained):
+        gained = set(self.wanted)
+        is_plain = not any(self.are_penalties({piece}) for piece in gained)
+        if is_plain and any(term.base for term in self.task.terms):
             # Nearly all trials fail, and the call without λ is enough to show it.
             result = self._run(way, self.probe, answers and partial(answers, self.probe), True)
             if not gained & result.right:

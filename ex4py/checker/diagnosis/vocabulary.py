@@ -47,7 +47,9 @@ def vocabulary(seen: Recording, statement: Statement) -> Vocabulary:
     sizes |= {name: sum(leaf.size for leaf in leaves(value)) for name, value in values.items()}
 
     words, crash = binding.function.words, seen.outcome.crash
-    functions = (w for w in words - sizes.keys() if re.fullmatch(r"(?i)sigmoid\w*|g|expit", w))
+    functions = {w for w in words - sizes.keys() if re.fullmatch(r"(?i)sigmoid\w*|g|expit", w)}
+    called = (name for other in own for name in other.reads)  # perhaps as utils.sigmoid
+    functions |= {name for name in called if name.rpartition(".")[2] in functions}
     counts = (name for name in sizes if re.fullmatch(r"(?i)[mn]|.*(examples|samples)", name))
     return Vocabulary(
         binding.program.octave,

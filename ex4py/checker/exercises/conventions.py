@@ -9,9 +9,11 @@ import numpy as np
 from ex4py.checker.task import Convention, Values
 
 LOADS = r"ex[34]data1"
-LESS_ONE = r"(\b[yYp]\w*|\]|\by\w*\.\w+\(.*\)) *-=? *1\b(?![.\d])"
+# Signs that a script changes its labels. They are wide, as a miss would accuse right code.
+LESS_ONE = r"(\b[yYp]\w*|\]|\b[yY]\w*\b.*\)) *-=? *1\b(?![.\d])|subtract\([yY]"
 RELABELS = (
-    r"(==|%=?|!=|[<>]=?|replace\(|mod\(.*,) *(10|num_?labels)\b|> *9\b|LabelEncoder|return_inverse"
+    r"(==|%=?|!=|[<>]=?|(mod|remainder)\(.*,) *(10|num_?labels)\b|> *9\b|\by\w*\[.*\] *= *0\b"
+    r"|\by\w*\.(replace|map)\(|replace\(\W*10|LabelEncoder|return_inverse"
 )
 
 

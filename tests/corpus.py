@@ -10,6 +10,7 @@ import pytest
 
 from ex4py.checker.checking import check_job
 from ex4py.checker.options import Options
+from ex4py.core.threads import one_blas_thread
 
 BUNDLES = [
     tomllib.loads(p.read_text("utf-8"))
@@ -60,7 +61,12 @@ def check_here(path, lines=True, **options):
         if not lines:
             raise _Graded
 
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch), suppress(_Graded):
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        chdir(scratch),
+        suppress(_Graded),
+        one_blas_thread(),
+    ):
         check_job(path, Options(**{"timeout": 60} | options), publish)
     return published[-1]
 

@@ -44,7 +44,8 @@ class Search:
         self.first, self.others, self.like = bindings[0], bindings[1:], like
         self.program, self.task = self.first.program, self.first.task
         self.tried: list[Attempt] = []
-        self.seen: set[int] = set()
+        self.seen: set[int] = set()  # the hash of what each way has passed
+        self.is_anchored = False  # whether some way has given a right result
         self.done = False
         # No one function may use up the time. The main one, with several results, gets the most.
         self.deadline = (
@@ -100,10 +101,6 @@ class Search:
         return best
 
     @property
-    def is_anchored(self) -> bool:
-        return any(tried.is_anchored for tried in self.tried)
-
-    @property
     def is_late(self) -> bool:
         return self.program.out_of_time or time.monotonic() > self.deadline
 
@@ -122,6 +119,7 @@ class Search:
             if tried.is_anchored and len(way.probes) > 1:
                 tried = attempt(way, way.probes, most=1)
             self.tried.append(tried)
+            self.is_anchored |= tried.is_anchored
             self.done = self.is_final(tried)
             if tried.is_anchored and len(tried.probes[0].X) > 1000:
                 return

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -80,7 +80,7 @@ NN_COST = Task(
     stage=r"forward|hypothes|^propagate|^h$|^feed",
     telltale="log(2|10|1p)?|xlogy|logaddexp",
     probes=probes.networks,
-    calls=lambda probe: [replace(probe, lambda_=0.0), probe],
+    calls=lru_cache(maxsize=32)(lambda probe: [replace(probe, lambda_=0.0), probe]),
     sizes=probes.likely_sizes,
     values=probes.values,
     conventions=[

@@ -1,7 +1,7 @@
 """Small test networks, and the roles that their parts can have in a learner's function."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -92,11 +92,18 @@ def one_hot(probe: Probe) -> np.ndarray:
 
 def values(probe: Probe, facts: Values) -> Values:
     """A value for every role, in Octave's conventions."""
+    found = _values(probe, is_passed=not facts["roles"].isdisjoint({"params", "theta1"}))
+    if "outputs" in facts["roles"]:
+        return found | {"outputs": objective.outputs(probe.thetas, probe.X).T}
+    return found
+
+
+@lru_cache(maxsize=32)
+def _values(probe: Probe, is_passed: bool) -> Values:
     thetas, sizes = probe.thetas, parameters.layer_sizes(probe.thetas)
     # Weights that are passed are the ones to use, so any that the code loads itself are others.
-    is_passed = not facts["roles"].isdisjoint({"params", "theta1"})
     saved = [np.cos(7 * theta) * abs(theta).max() for theta in thetas] if is_passed else thetas
-    found = {
+    return {
         "thetas": thetas,
         "params": parameters.flatten(thetas) if len(thetas) > 1 else thetas[0],
         "theta1": thetas[0],
@@ -116,9 +123,6 @@ def values(probe: Probe, facts: Values) -> Values:
         "saved": {"theta1": saved[0], "theta2": saved[-1]},
         "data": {"X": probe.X, "y": probe.y[:, None], "Theta1": saved[0], "Theta2": saved[-1]},
     }
-    return found | (
-        {"outputs": objective.outputs(thetas, probe.X).T} if "outputs" in facts["roles"] else {}
-    )
 
 
 def describe(probe: Probe) -> str:

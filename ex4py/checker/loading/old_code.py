@@ -5,6 +5,7 @@ Each entry rewrites a copy of the source. For Python, that happens only where it
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 NUMPY = "__import__('numpy')"  # which the learner may not have named np
@@ -88,6 +89,7 @@ PYTHON = [
 ]  # fmt: skip
 
 
+@lru_cache(maxsize=256)  # a search meets the same few errors many times
 def modernise(error: str, pieces: list[str], file: str) -> tuple[str, str, str] | None:
     """For the first entry that fits: the piece of code that it fits, its new text, and advice."""
     for piece in pieces:

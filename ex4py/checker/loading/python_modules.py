@@ -233,7 +233,7 @@ class Module:
         ):
             return False
         parts = [ast.unparse(n) for n in ast.walk(statement.node) if isinstance(n, ast.expr)]
-        if modern := old_code.modernise(f"{type(error).__name__}: {error}", parts[::-1], ""):
+        if modern := old_code.modernise(f"{type(error).__name__}: {error}", tuple(parts[::-1]), ""):
             with suppress(Exception):
                 exec(ast.unparse(statement.node).replace(*modern[:2]), self.space)
                 return True

@@ -122,7 +122,7 @@ class PythonProgram(Program):
         expression = block.encode()[start or 0 : -after or None].decode(errors="replace")
         file = "\n".join(s.original for s in self.sources.values() if s.file == source.file)
         modern = old_code.modernise(
-            f"{type(error).__name__}: {error}", [expression, block.strip()], file
+            f"{type(error).__name__}: {error}", (expression, block.strip()), file
         )
         if modern is None or block.count(old_code.NUMPY) > 8:
             return failed

@@ -90,7 +90,7 @@ def _parse(source: Source) -> Parsed:
                 lines[k] = lines[k].replace(line, _stand_in(line))
                 while line.endswith("\\") and (k := k + 1) < len(lines):
                     line, lines[k] = lines[k], ""
-            elif modern := old_code.modernise("SyntaxError", [line], ""):
+            elif modern := old_code.modernise("SyntaxError", (line,), ""):
                 lines[k] = lines[k].replace(line, modern[1])
                 outdated.append(Outdated(source.place(k + 1), modern[2]))
             else:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 
 from ex4py.checker.calling.attempts import Attempt
-from ex4py.checker.diagnosis.proofs import Blame, blames
+from ex4py.checker.diagnosis.blames import Blame, blames
 from ex4py.checker.diagnosis.sightings import with_sightings
 from ex4py.checker.diagnosis.trials import Trials
 from ex4py.checker.diagnosis.variables import variables
@@ -122,7 +122,7 @@ def _about(blame: Blame) -> str:
     if blame.kind == "missing":
         return f"The missing step belongs after {this}. With it, {outcome}"
     if blame.kind == "doubtful":
-        return "The value here is right, and what is made from it is not. That is no proof."
+        return "The value here is right, and a later one is not. That is no proof."
     if blame.kind == "rivals":
         return f"The fault can be mended in more than one place here. With any one, {outcome}"
 

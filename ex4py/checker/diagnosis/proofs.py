@@ -5,54 +5,16 @@ around it, as a lost 1/m can, so then try those too. A line is proved only if it
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import partial
 
-from ex4py.checker.diagnosis.edit_rules import FACTOR, ORDER, SIGN, TRANSPOSE
-from ex4py.checker.diagnosis.edits import Edit
+from ex4py.checker.diagnosis import evidence
+from ex4py.checker.diagnosis.edit_rules import NAME, ORDER
 from ex4py.checker.diagnosis.recording import MINOR, PLAIN, RIGHT, UNKNOWN
 from ex4py.checker.diagnosis.trials import Mend, Trials
-from ex4py.checker.loading.program import Place
-from ex4py.checker.loading.statements import RESULT, Statement
+from ex4py.checker.loading.statements import Statement
 
 MOST_RIVALS = 3  # statements that are shown for one fault
-COMPENSABLE = SIGN, FACTOR, TRANSPOSE  # kinds of edit that can be made as well in the next line
-
-
-class Blame(NamedTuple):
-    """`kind` is mended, rivals, missing, unproved, or doubtful for an unproved line whose value is
-    right. Several `places` are rivals, or else the lines
-    of one statement. `mended` are the terms that it accounts for."""
-
-    kind: str
-    places: list[Place]
-    variable: str  # the first that is wrong
-    right: list[str]  # the variables that are right up to there
-    mended: set[str]
-    is_all: bool  # whether everything is right after it
-    hint: str = ""
-    diff: str = ""
-
-
-def blames(trials: Trials) -> Iterator[Blame]:
-    """One for each fault, until one has no proof."""
-    while trials.wanted and not trials.is_late:
-        inquiry = Inquiry(trials)
-        lead = inquiry.lead()
-        mends = inquiry.rivals(lead) if lead else []
-        if not mends or not inquiry.is_proof(mends):
-            if doubts := [
-                Mend(s, trials.wanted, trials.ways[0]) for s in inquiry.doubts(lead, mends)
-            ]:
-                yield _blame(trials, "unproved", doubts)
-            return
-        is_missing = not mends[0].edit and trials.seen.is_known(mends[0].statement)
-        yield _blame(
-            trials, "rivals" if mends[1:] else "missing" if is_missing else "mended", mends
-        )
-        if trials.tried.crash:
-            return
-        trials.accept(mends[0])
 
 
 class Inquiry:
@@ -100,12 +62,12 @@ class Inquiry:
         found = self._at_once(lead) or self._around(lead)
         if found and found[0].edit:
             found = _largest([*found, *self._edits(self._partners(found[0]), False, found[0])])
-        edits = sorted((mend for mend in found if mend.edit), key=self._orphans)
+        edits = sorted((mend for mend in found if mend.edit), key=partial(evidence.orphans, seen))
         if all(start in seen.upstream(mend.statement) for mend in edits):
             # An edit further on may only make up for the lead's slip, which no edit undoes.
-            return [*self._sound_steps(found), *edits]
-        if all(self._compensates(mend, start) for mend in edits) and not start.is_partial:
-            return edits + [step for step in found if step.statement == start]
+            return [*evidence.sound_steps(seen, found), *edits]
+        if all(evidence.compensates(seen, mend, start) for mend in edits) and not start.is_partial:
+            return edits + [step for step in found if step.statement == start and not step.edit]
         return edits
 
     def _is_unwritten(self, lead: Mend) -> bool:
@@ -123,7 +85,11 @@ class Inquiry:
         """Most slips are undone by a plain change to the lead, or to the loop around it."""
         loops = self.headers * (len(self.seen.raw.get(lead.statement, ())) > 1)
         changes = (self._edits([s], False, lead) for s in [*loops, lead.statement])
-        return next((found for found in changes if self._settles(found, lead)), [])
+        if found := next((found for found in changes if self._settles(found, lead)), []):
+            return found
+        added = self._edits([lead.statement], True, lead)
+        named = [mend for mend in added if mend.hint == NAME]
+        return named if self._settles(named, lead) else []
 
     def _around(self, lead: Mend) -> list[Mend]:
         """Edits in ever wider circles until some mend it all, and the steps that do as well."""
@@ -133,7 +99,7 @@ class Inquiry:
         near = [start, *(step.statement for step in steps), *self.idle, *self.failed]
         near += [s for s in seen.setters(start) if seen.outcome.crash or not seen.is_known(s)]
         near += [s for s in upstream if seen.is_suspect(s) or seen.is_misnamed(s)]
-        near += [*self._companions(start), *seen.consumers(start)]
+        near += [*evidence.companions(self.seen, start), *seen.consumers(start)]
         far = [s for s in upstream if not seen.is_known(s)]
         if start in seen.raw and not seen.is_suspect(start):
             far += seen.order[seen.order.index(start) :]
@@ -143,8 +109,8 @@ class Inquiry:
             return found
         found = _largest([*found, *self._edits(near, True, lead)])
         for candidates, adding in [(far, False), ([*self.headers, *far], True)]:
-            # With no step to show where the fault is, the far lines always get their turn.
-            if not self._is_whole(found) or not (steps or adding):
+            # With no step or crash to show where the fault is, the far lines always get their turn.
+            if not self._is_whole(found) or not (steps or adding or self.failed):
                 found = _largest([*found, *self._edits(candidates, adding, lead)])
         self._is_thorough = not self.trials.is_late
         if not self._is_whole(found):
@@ -156,7 +122,7 @@ class Inquiry:
         if mends[0].edit:
             return self._is_thorough or self._is_whole(mends)
         wrong = (mend.statement for mend in mends if not self.seen.is_known(mend.statement))
-        is_shared = any(map(self._companions, wrong))
+        is_shared = any(evidence.companions(self.seen, statement) for statement in wrong)
         return self._is_thorough and not is_shared and not self.seen.outcome.overwritten
 
     def doubts(self, lead: Mend | None, steps: Sequence[Mend]) -> list[Statement]:
@@ -167,20 +133,13 @@ class Inquiry:
             inputs = [s for last in self.failed[-1:] for s in seen.inputs(last).values()]
             odd = [s for s in inputs if seen.grades[s] in (MINOR, UNKNOWN)]
             return self._causes()[:1] or [*self.failed[-1:], *odd] * bool(odd)
-        if steps:
-            return [
-                s for step in steps for s in (step.statement, *self._companions(step.statement))
-            ]
-        if lead:
+        if lead and not steps:
             behind = [s for s in self.suspects if s in seen.upstream(lead.statement)]
             return [*behind[: MOST_RIVALS - 1], lead.statement]
         used = [s for s in self.suspects if seen.consumers(s)]
         last = [s for s in seen.order if s.kind != "return"][-1:]
-        return [
-            s
-            for first in (used + self.suspects + last)[:1]
-            for s in (first, *self._companions(first))
-        ]
+        firsts = [step.statement for step in steps] or (used + self.suspects + last)[:1]
+        return [s for first in firsts for s in (first, *evidence.companions(seen, first))]
 
     def _causes(self) -> list[Statement]:
         """The wrong values that the crashing line depends on."""
@@ -207,34 +166,11 @@ class Inquiry:
                 queue += [s for s in self.seen.producers(statement) if s not in queue]
         return steps
 
-    def _companions(self, statement: Statement) -> list[Statement]:
-        """The other lines that fill in its variables, or were meant to, and that no step checks."""
-        seen, names = self.seen, statement.reads.union(statement.targets)
-        own = (s for s in seen.statements if s.function == statement.function and s != statement)
-        return [
-            s
-            for s in own
-            if (s.is_partial and s.targets == statement.targets)
-            or (s.is_partial and not seen.is_known(s) and names.issuperset(s.targets))
-            or (
-                s.kind == "expression"
-                and s.reads.intersection([*seen.inputs(statement), *statement.given])
-            )
-            or (s.targets and s not in seen.raw and statement.reads.issuperset(s.targets))
-        ]
-
-    def _compensates(self, mend: Mend, start: Statement) -> bool:
-        """Whether an edit turns a right value to suit the wrong one after it."""
-        is_scaled = mend.edit and mend.edit.hint in COMPENSABLE
-        return bool(
-            is_scaled and self.seen.is_known(mend.statement) and self.seen.is_suspect(start)
-        )
-
     def _partners(self, mend: Mend) -> list[Statement]:
         """Statements whose slip an edit may only have matched."""
-        if mend.edit and mend.edit.hint == ORDER:
+        if mend.hint == ORDER:
             return [s for s in self.seen.order if re.search("reshape|ravel|flatten", s.text)]
-        if mend.edit and mend.edit.hint in COMPENSABLE and not self.trials.step(mend.statement):
+        if mend.hint in evidence.COMPENSABLE and not self.trials.step(mend.statement):
             return [*self.idle, *self.seen.consumers(mend.statement)]
         return self.idle
 
@@ -243,55 +179,18 @@ class Inquiry:
 
     def _settles(self, changes: Sequence[Mend], lead: Mend) -> bool:
         """A swap or a removal that mends all, where the value is wrong, needs no second opinion."""
-        plain = (
-            mend.statement
-            for mend in changes
-            if not (self._orphans(mend) or self._compensates(mend, lead.statement))
-            and not _turns_targets(mend)
-        )
-        return self._is_whole(changes) and any(
-            s.kind == "header" or self.seen.is_suspect(s) or self.trials.step(s) for s in plain
-        )
+        seen = self.seen
 
-    def _orphans(self, mend: Mend) -> bool:
-        """Whether an edit drops a variable's only use. The learner meant to use it, so the fault
-        may be where it is set."""
-        statement = mend.statement
+        def is_plain(mend: Mend) -> bool:
+            statement = mend.statement
+            if evidence.orphans(seen, mend) or evidence.turns_targets(mend):
+                return False
+            if evidence.compensates(seen, mend, lead.statement):
+                return False
+            is_wrong = statement in (*self.headers, *self.failed, *self.suspects)
+            return is_wrong or bool(self.trials.step(statement))
 
-        def reads(text: str, name: str) -> bool:
-            return len(re.findall(rf"\b{re.escape(name)}\b", text)) > (name in statement.targets)
-
-        return any(
-            reads(statement.text, name)
-            and not reads((mend.edit or statement).text, name)
-            and self.seen.is_only_reader(statement, name)
-            for name in self.seen.inputs(statement)
-        )
-
-    def _sound_steps(self, mends: list[Mend]) -> list[Mend]:
-        """A right step makes up for all that went before. So it shows the fault only in the first
-        wrong value, and only if all that this is made from is right."""
-        seen, steps = self.seen, [mend for mend in mends if not mend.edit]
-        wrong = [step.statement for step in steps if not seen.is_known(step.statement)]
-        # A constant may be as it should be, and only be used in the wrong place.
-        causes = {s for s in wrong if seen.grades[s] != PLAIN or s.reads.intersection(s.targets)}
-        sound = [
-            step
-            for step in steps
-            if not causes.intersection(seen.upstream(step.statement))
-            and seen.has_right_inputs(step.statement)
-        ]
-        if not wrong:
-            return sound[:1]  # a step is missing, and the lead is the latest place for it
-        is_found = any(step.statement in wrong for step in sound)
-        return sound[::-1] if is_found else []
-
-
-def _turns_targets(mend: Mend) -> bool:
-    """Whether `a, b = ...` became `b, a = ...`. A later line may read the wrong one instead."""
-    targets = mend.statement.targets
-    words = re.findall(r"[\w.]+", (mend.edit or mend.statement).text.partition("=")[0])
-    return len(targets) > 1 and tuple(word for word in words if word in targets) != targets
+        return self._is_whole(changes) and any(map(is_plain, changes))
 
 
 def _covering(mends: Iterable[Mend | None], lead: Mend) -> list[Mend]:
@@ -306,39 +205,3 @@ def _largest(mends: Sequence[Mend]) -> list[Mend]:
         if len(mend.gained) == most:
             first.setdefault(mend.statement, mend)
     return list(first.values())
-
-
-def _blame(trials: Trials, kind: str, mends: Sequence[Mend]) -> Blame:
-    seen, (statement, gained, _, edit) = trials.seen, mends[0]
-    latest = {name: s for s in seen.before(statement) for name in s.targets}
-    right = [name for name, s in latest.items() if seen.grades[s] == RIGHT]
-    is_wrong = seen.grades.get(statement) == UNKNOWN and statement.kind != "return"
-    places = [place for mend in mends[:MOST_RIVALS] for place in _places(mend)]
-    return Blame(
-        "doubtful" if kind == "unproved" and seen.is_known(statement) else kind,
-        list(dict.fromkeys(places)),
-        " and ".join(statement.targets) * is_wrong,
-        [n for n in right if n not in (RESULT, *statement.targets)] * (statement in seen.raw),
-        {term for term, _ in gained},
-        trials.right | gained >= trials.pieces or bool(trials.tried.crash),
-        edit.hint if edit else "",
-        _diff(statement, edit) if edit else "",
-    )
-
-
-def _changed_lines(statement: Statement, edit: Edit) -> list[tuple[int, str, str]]:
-    source = statement.source
-    pairs = zip(source.text.split("\n"), edit.applied(source)[source].split("\n"), strict=False)
-    return [(line, old, new) for line, (old, new) in enumerate(pairs, 1) if old != new]
-
-
-def _places(mend: Mend) -> list[Place]:
-    """An edit shows one line. A step shows only the statement, which may have several."""
-    if mend.edit:
-        return [mend.statement.source.place(_changed_lines(mend.statement, mend.edit)[0][0])]
-    return mend.statement.places
-
-
-def _diff(statement: Statement, edit: Edit) -> str:
-    changed = _changed_lines(statement, edit)
-    return "\n".join(f"- {old.strip()}\n+ {new.strip()}" for _, old, new in changed)

@@ -34,6 +34,11 @@ class Mend(NamedTuple):
     way: Way
     edit: Edit | None = None
 
+    @property
+    def hint(self) -> str:
+        """This also tells the kind of edit."""
+        return self.edit.hint if self.edit else ""
+
 
 class Result(NamedTuple):
     """Of one probe: the pieces that are right, and the numbers of each term."""

@@ -4,9 +4,11 @@ pip install ".[benchmark]"
 python benchmarks/run.py [cost training others scaling files processes tables crosscheck grading]
 """
 
+import compileall
 import statistics
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import peers
@@ -156,6 +158,7 @@ if __name__ == "__main__":
     sections = {section.__name__: section for section in everything}
     if not sections.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
+    compileall.compile_dir(Path(ex4py.__file__).parent, quiet=1)  # as pip does when it installs
     ex4py.save(FOLDER / "digits.mat", X=X, y=y, params=PARAMS, Theta1=THETAS[0], Theta2=THETAS[1])
     (FOLDER / "reference").write_text(str(program.REFERENCE))
     for blas in threadpool_info()[:1]:

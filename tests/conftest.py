@@ -1,3 +1,4 @@
+import compileall
 import json
 import os
 import shlex
@@ -23,6 +24,12 @@ if COURSE and not COURSE.is_dir():
 COURSE_FILES = [p for p in program.REFERENCE.glob("*.m") if COURSE and (COURSE / p.name).exists()]
 
 
+def pytest_sessionstart(session):
+    """As pip would. Where Python keeps no bytecode, every child process would compile it again."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(Path(ex4py.__file__).parent, quiet=1)
+
+
 @pytest.fixture(scope="session")
 def needs_octave():
     if program.command() is None:
@@ -43,11 +50,12 @@ def live(request, needs_octave, tmp_path_factory):
     prefix = Path(words[0]).resolve().parents[1]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OCTAVE_EXECUTABLE", shlex.join([*words, "--no-history"]))
+        patch.chdir(folder)  # an Octave that is ended may leave its workspace there
         if (prefix / "conda-meta").is_dir():
             patch.setenv("OCTAVE_HOME", str(prefix))
         import oct2py
 
-        oct2py.octave.exit()  # left open, the import's own session would delete ./octave-workspace
+        oct2py.octave.exit()  # the session that the import itself opens
         session = oct2py.Oct2Py()
     session.feval("crash_dumps_octave_core", 0.0, nout=0)
     session.feval("cd", str(folder), nout=0)

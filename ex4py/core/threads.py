@@ -42,8 +42,7 @@ def fold_blocks(
 ) -> T:
     """Call `work` on each block of X's rows, and `join` the results from first to last.
 
-    `sizes` are the network's. Each thread has a fixed share of the rows, so the rounding is the
-    same in every run.
+    `sizes` are the network's.
     """
     rows = len(X)
     widest = max(sizes[1:] if X.dtype == float else sizes)  # other types of X have to be converted
@@ -57,8 +56,16 @@ def fold_blocks(
     def share(start: int, stop: int) -> T:
         return reduce(join, (work(slice(*ends)) for ends in _cut(start, stop, block_rows)))
 
+    return spread(share, join, rows)
+
+
+def spread(share: Callable[[int, int], T], join: Callable[[T, T], T], count: int) -> T:
+    """Cut 0..count into a `share(start, stop)` for each thread, and `join` the results in order.
+
+    Each thread's share is fixed, so the rounding is the same in every run.
+    """
     with one_blas_thread() as threads:
-        mine, *theirs = _cut(0, rows, -(-rows // threads))
+        mine, *theirs = _cut(0, count, -(-count // threads))
         # The pool is for the holder alone, and it closes when the main thread ends.
         if _holder is not threading.current_thread() or not threading.main_thread().is_alive():
             return reduce(join, (share(*ends) for ends in (mine, *theirs)))

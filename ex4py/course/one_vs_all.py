@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ex4py.core import arguments, backprop, objective
+from ex4py.core import arguments, backprop, objective, threads
 from ex4py.course.cost import nnCostFunction, predict
 from ex4py.model.optimizers import Run, minimize
 
@@ -53,10 +53,17 @@ def oneVsAll(
     )
     arguments.require_finite(X)
     all_theta, lambda_ = np.zeros((len(Y), X.shape[1] + 1)), arguments.scalar(lambda_, "lambda_")
-    for k in range(len(Y)):
-        run = Run([all_theta[[k]]], X, Y[[k]], lambda_, backprop.cross_entropy, progress=False)
-        minimize(run, "fmincg", 50)
-        all_theta[k] = run.params
+
+    def fit(start: int, stop: int) -> None:
+        for k in range(start, stop):
+            run = Run([all_theta[[k]]], X, Y[[k]], lambda_, backprop.cross_entropy, progress=False)
+            minimize(run, "fmincg", 50)
+            all_theta[k] = run.params
+
+    if X.size < threads.SMALL_JOB:  # too little to share out by rows, so share the classifiers
+        threads.spread(fit, lambda a, b: None, len(Y))
+    else:
+        fit(0, len(Y))
     return all_theta
 
 

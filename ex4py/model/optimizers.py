@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -111,8 +111,7 @@ def minimize(run: Run, name: str, iterations: int) -> None:
         return (ahead - behind) / (2 * step)
 
     # SciPy's methods use its own BLAS, whose threads would spin while ours work.
-    hold = one_blas_thread() if isinstance(method, str) else nullcontext()
-    with progress_bar(iterations, run.progress) as show, hold, suppress(StopIteration):
+    with progress_bar(iterations, run.progress) as show, one_blas_thread(), suppress(StopIteration):
         optimize.minimize(
             run.objective,
             run.params,

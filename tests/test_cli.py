@@ -19,7 +19,8 @@ COMMANDS = re.findall(r"(?m)^    (\w+) ", build_parser().format_help())
 
 def test_run_needs_no_files(cli):
     status, printed, progress = cli("run", "--seed", 42, "--out", "[red]pictures", "--show")
-    assert (status, printed.count(" ok"), "50/50" in progress) == (0, 11, True)
+    assert (status, printed.count(" ok")) == (0, 11), printed
+    assert "50/50" in progress
     assert re.search(r"small case.*0\.48186 +0\.48186.*95\.06% +95\.06%", printed, re.DOTALL)
     for name in ("digits.png", "cost.png", "hidden_units.png"):
         assert str(Path("[red]pictures", name)) in printed

@@ -104,7 +104,8 @@ def test_a_run_that_diverges_saves_nothing(cli):
     status, _, error = cli(
         "train", write(CLEAN), "--out", "m.mat", "--method", "sgd", "--learning-rate", 1e4
     )
-    assert (status, "diverged" in error, Path("m.mat").exists()) == (2, True, False)
+    assert "diverged" in error
+    assert (status, Path("m.mat").exists()) == (2, False)
 
 
 def test_only_a_model_is_overwritten_unasked(cli):

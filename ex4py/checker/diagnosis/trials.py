@@ -40,7 +40,7 @@ class Mend(NamedTuple):
         return self.edit.hint if self.edit else ""
 
 
-class Result(NamedTuple):
+class Score(NamedTuple):
     """Of one probe: the pieces that are right, and the numbers of each term."""
 
     right: set[Piece]
@@ -184,7 +184,7 @@ class Trials(ExitStack):
                 return set(), result.crash
         return gained, None
 
-    def _by_accident(self, result: Result) -> Iterable[Piece]:
+    def _by_accident(self, result: Score) -> Iterable[Piece]:
         """A penalty that comes right while the term under it just turns otherwise wrong."""
         before, after = self._before.terms, result.terms
         for term in self.task.terms:
@@ -204,10 +204,10 @@ class Trials(ExitStack):
         probe: Probe,
         answers: Callable[[Probe], Sequence[Any]] | None = None,
         brief: bool = False,
-    ) -> Result:
+    ) -> Score:
         """Of the ways to read what comes back, take the one with the most right."""
         outcomes, readings = way.run(probe, answers, brief)
-        best = Result(set(), {}, outcomes[-1].crash)
+        best = Score(set(), {}, outcomes[-1].crash)
         for reading in readings:
             attempt = Attempt(way, [probe], outcomes, [reading])
             right = {
@@ -218,5 +218,5 @@ class Trials(ExitStack):
                 if attempt.agrees(term, 0, piece)
             }
             if reading is readings[0] or len(right) > len(best.right):
-                best = Result(right, reading.terms, None, bool(reading.faults))
+                best = Score(right, reading.terms, None, bool(reading.faults))
         return best

@@ -4,7 +4,6 @@ import __future__
 
 import ast
 import builtins
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -18,7 +17,7 @@ import numpy as np
 from ex4py.checker.loading import old_code, python_source, top_level
 from ex4py.checker.loading.program import Call, Program
 from ex4py.checker.loading.python_imports import Missing, named_folders, own_module
-from ex4py.checker.loading.top_level import TopLevel, called_name, names_read, run_at_once
+from ex4py.checker.loading.top_level import TopLevel, names_read
 from ex4py.course.cost import sigmoid, sigmoidGradient
 from ex4py.course.optimize import fmincg
 
@@ -69,10 +68,8 @@ class Module:
         self.folder = path if path.is_dir() else path.parent
         file = path / "__init__.py" if path.is_dir() else path
         shared = next(top for top in (loader.top, *loader.top.parents) if file.is_relative_to(top))
-        self.name = (
-            "../" * (len(loader.top.parts) - len(shared.parts))
-            + file.relative_to(shared).as_posix()
-        )
+        climbs = len(loader.top.parts) - len(shared.parts)
+        self.name = "../" * climbs + file.relative_to(shared).as_posix()
         self.pieces = python_source.read(file, self.name) if file.is_file() else []
         self.statements = list(top_level.statements(self.pieces, is_main))
         loader.program.sources |= {piece.source.label: piece.source for piece in self.pieces}
@@ -101,10 +98,8 @@ class Module:
         for node in (statement.node for statement in self.statements):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 start, level = getattr(node, "module", None), getattr(node, "level", 0)
-                names = [
-                    ".".join(filter(None, [start, node.names[0].name])),
-                    *filter(None, [start]),
-                ]
+                whole = ".".join(filter(None, [start, node.names[0].name]))
+                names = filter(None, [whole, start])
                 if path := next(filter(None, (self._find(name, level) for name in names)), None):
                     with suppress(OSError):
                         yield self.loader.open(path)
@@ -118,10 +113,9 @@ class Module:
                 for statement in self.statements:
                     if statement not in chosen and name in statement.binds + statement.changes:
                         chosen.add(statement)
-                        if statement.node and self._may_run(statement):
-                            read = set().union(
-                                *map(names_read, [statement.node, *statement.conditions])
-                            )
+                        if statement.node and top_level.may_run(statement, self.statements):
+                            parts = [statement.node, *statement.conditions]
+                            read = set().union(*map(names_read, parts))
                             queue += read - found
                             found |= read
             self._needs[key] = found, [s for s in self.statements if s in chosen]
@@ -139,9 +133,8 @@ class Module:
             self._execute(statement)
         for missing in names - self.space.keys():
             error = self.unloaded.get(missing)
-            if (error is None or isinstance(error, ImportError)) and (
-                helper := self.loader.supply(missing)
-            ):
+            may_be_supplied = error is None or isinstance(error, ImportError)
+            if may_be_supplied and (helper := self.loader.supply(missing)):
                 self.space[missing] = helper
 
     def refresh(self, names: frozenset[str], call: Call) -> None:
@@ -150,9 +143,7 @@ class Module:
         needed, statements = self.needs(names)
         pinned = {name: value for name, value in call.variables.items() if name in needed}
         statements = [statement for statement in statements if statement in self._values]
-        stale = {
-            name for statement in statements for name in statement.binds
-        } | self.unloaded.keys()
+        stale = set(self.unloaded).union(*(statement.binds for statement in statements))
         for name in stale & needed:
             if not callable(self.space.get(name)):
                 self.space.pop(name, None)
@@ -164,36 +155,6 @@ class Module:
         for name, value in fallbacks.items():
             self.space.setdefault(name, value)
 
-    def _may_run(self, statement: TopLevel) -> bool:
-        if isinstance(statement.node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
-            return True  # `_defused` takes out what may not run
-        assert statement.node
-        return self._is_calm(run_at_once(statement.node), set())
-
-    def _is_calm(self, nodes: Iterable[ast.AST], seen: set[str]) -> bool:
-        """Whether code only works out values, and so do the learner's functions that it calls."""
-        for node in nodes:
-            if isinstance(node, ast.While | ast.Import | ast.ImportFrom):
-                return False
-            if not isinstance(node, ast.Call):
-                continue
-            root = ast.unparse(node.func).partition(".")[0]
-            origins = [s.node for s in self.statements if root in s.binds and s.is_definition]
-            own = origins and isinstance(origins[-1], ast.FunctionDef)
-            name = called_name(node)
-            if top_level.RISKY_CALL.fullmatch(name) and not (
-                own and re.match("(?i)load|read", name)
-            ):
-                return False
-            for origin in filter(None, origins[-1:] if root not in seen else ()):
-                if isinstance(origin, ast.Import | ast.ImportFrom):
-                    library = getattr(origin, "module", None) or origin.names[0].name
-                    if library.partition(".")[0] not in top_level.CALM_LIBRARIES:
-                        return False
-                elif not self._is_calm(ast.walk(origin), seen | {root}):
-                    return False
-        return True
-
     def _execute(self, statement: TopLevel) -> None:
         node, names = statement.node, statement.binds
         earlier = {name: self.space[name] for name in names if name in self.space}
@@ -203,7 +164,7 @@ class Module:
             assert node
             if not all(map(partial(self._holds, statement), statement.conditions)):
                 return
-            if statement not in self._values and not self._may_run(statement):
+            if statement not in self._values and not top_level.may_run(statement, self.statements):
                 self._values[statement] = compile("raise RuntimeError", "", "exec")
             code = self._values.get(statement) or self._compile(statement, self._defused(node))
             if not statement.is_definition:
@@ -213,9 +174,8 @@ class Module:
                 self._values.pop(statement, None)
         except Exception as error:
             if not self._modernise(statement, error):
-                self.unloaded |= dict.fromkeys(
-                    names, error if statement.is_definition or not node else None
-                )
+                is_learners = statement.is_definition or not node
+                self.unloaded |= dict.fromkeys(names, error if is_learners else None)
                 for name in statement.changes:  # half made, it would give wrong numbers
                     if not isinstance(self.space.get(name), ModuleType):
                         self.unloaded[name] = None
@@ -226,11 +186,8 @@ class Module:
 
     def _modernise(self, statement: TopLevel, error: Exception) -> bool:
         """Try a statement again, with one old call rewritten."""
-        if (
-            statement.node is None
-            or statement.is_definition
-            or isinstance(error, NameError | KeyError)
-        ):
+        is_missing = isinstance(error, NameError | KeyError)
+        if statement.node is None or statement.is_definition or is_missing:
             return False
         parts = [ast.unparse(n) for n in ast.walk(statement.node) if isinstance(n, ast.expr)]
         if modern := old_code.modernise(f"{type(error).__name__}: {error}", tuple(parts[::-1]), ""):
@@ -242,26 +199,23 @@ class Module:
     def _holds(self, statement: TopLevel, condition: ast.expr) -> bool:
         """A condition that cannot be worked out is taken to hold."""
         with suppress(Exception):
-            if self._is_calm(ast.walk(condition), set()):
+            if self._is_calm(condition):
                 return bool(eval(ast.unparse(condition), self.space))
         return True
+
+    def _is_calm(self, node: ast.AST) -> bool:
+        return top_level.is_calm(ast.walk(node), self.statements)
 
     def _defused(self, node: ast.stmt) -> ast.stmt:
         """A default value or a class's body is top-level code too. Drop what cannot be run."""
         if isinstance(node, ast.ClassDef):
-            calm = (
-                n
-                for n in node.body
-                if isinstance(n, ast.FunctionDef) or self._is_calm(ast.walk(n), set())
-            )
+            calm = (n for n in node.body if isinstance(n, ast.FunctionDef) or self._is_calm(n))
             node.body = [*map(self._defused, calm), ast.copy_location(ast.Pass(), node)]
         if isinstance(node, ast.FunctionDef):
             for defaults in (node.args.defaults, node.args.kw_defaults):
                 for k, default in enumerate(defaults):
                     known = self.space.keys() | vars(builtins).keys()
-                    if default and not (
-                        names_read(default) <= known and self._is_calm(ast.walk(default), set())
-                    ):
+                    if default and not (names_read(default) <= known and self._is_calm(default)):
                         defaults[k] = ast.copy_location(ast.Constant(None), default)
         return node
 
@@ -294,11 +248,9 @@ class Module:
                 return True
             if statement.binds == ["*"] and isinstance(node := statement.node, ast.ImportFrom):
                 path = self._find(node.module or "", node.level)
-                if (
-                    depth and self.loader.open(path).sets(name, depth - 1)
-                    if path
-                    else hasattr(np, name)
-                ):
+                if not path and hasattr(np, name):
+                    return True
+                if path and depth and self.loader.open(path).sets(name, depth - 1):
                     return True
         return False
 

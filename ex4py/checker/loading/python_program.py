@@ -126,20 +126,16 @@ class PythonProgram(Program):
         )
         if modern is None or block.count(old_code.NUMPY) > 8:
             return failed
-        at = max(
-            block.find(modern[0], len(block.encode()[: start or 0].decode(errors="ignore"))), 0
-        )
+        column = len(block.encode()[: start or 0].decode(errors="ignore"))  # `start` is in bytes
+        at = max(block.find(modern[0], column), 0)
         lines[first - 1 : last] = [block[:at] + block[at:].replace(modern[0], modern[1], 1)]
         try:
             with self.edited({source: "\n".join(lines)}):
                 again = run()
         except SyntaxError:
             return failed
-        if (
-            again.crash
-            and again.crash.place == source.place(line)
-            and not isinstance(error, NameError)
-        ):
+        is_at_same_line = again.crash and again.crash.place == source.place(line)
+        if is_at_same_line and not isinstance(error, NameError):
             return failed  # so that was not the cause
         if again.crash and "module 'numpy' has no" in again.crash.error:
             return failed
@@ -155,9 +151,8 @@ class PythonProgram(Program):
         }
         functions: list[Any] = list(self._spans)
         shared = [vars(builtins), *(function.__builtins__ for function in functions)]
-        values = {
-            name: call.fallbacks[name] for name in call.fallbacks.keys() & call.data.keys()
-        } | dict(call.variables)
+        loaded = call.fallbacks.keys() & call.data.keys()
+        values = {name: call.fallbacks[name] for name in loaded} | dict(call.variables)
         live = [
             (s, n, s[n])
             for s, names in spaces

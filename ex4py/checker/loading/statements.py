@@ -159,17 +159,10 @@ def _in_octave(span: Span) -> Iterator[Statement]:
                 kind, tokens = "header", tokens[1:]
             elif equals:
                 left = "".join(token.text + " " for token in tokens[:equals])
-                kind, targets = (
-                    "assignment",
-                    re.findall(r"[A-Za-z]\w*", re.sub(r"[({].*?[)}]", "", left))
-                    if words[0] == "["
-                    else names[:1],
-                )
-                names = (
-                    names[len(targets) :]
-                    if words[equals] == "=" and (equals == 1 or words[0] == "[")
-                    else names
-                )
+                outputs = re.findall(r"[A-Za-z]\w*", re.sub(r"[({].*?[)}]", "", left))
+                kind, targets = "assignment", outputs if words[0] == "[" else names[:1]
+                if words[equals] == "=" and (equals == 1 or words[0] == "["):
+                    names = names[len(targets) :]  # it only sets these, and does not read them
             yield Statement(
                 span.source,
                 tokens[0].start,

@@ -7,7 +7,7 @@ if that does nothing but work out values.
 import ast
 import copy
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 from ex4py.checker.loading.program import Source
@@ -91,6 +91,36 @@ def _written(statement: ast.stmt) -> tuple[list[str], list[str]]:
 
 def _root(node: ast.AST) -> ast.AST:
     return _root(node.value) if isinstance(node, ast.Subscript | ast.Attribute) else node
+
+
+def may_run(statement: TopLevel, file: Sequence[TopLevel]) -> bool:
+    """A definition may: its defaults and a class's body are judged as it is run."""
+    assert statement.node
+    return statement.is_definition or is_calm(run_at_once(statement.node), file)
+
+
+def is_calm(
+    nodes: Iterable[ast.AST], file: Sequence[TopLevel], seen: Set[str] = frozenset()
+) -> bool:
+    """Whether code only works out values, and so do the functions of its `file` that it calls."""
+    for node in nodes:
+        if isinstance(node, ast.While | ast.Import | ast.ImportFrom):
+            return False
+        if not isinstance(node, ast.Call):
+            continue
+        root, name = ast.unparse(node.func).partition(".")[0], called_name(node)
+        origins = [s.node for s in file if root in s.binds and s.is_definition]
+        origin = origins[-1] if origins else None
+        is_own_reader = isinstance(origin, ast.FunctionDef) and re.match("(?i)load|read", name)
+        if RISKY_CALL.fullmatch(name) and not is_own_reader:
+            return False
+        if isinstance(origin, ast.Import | ast.ImportFrom):
+            library = getattr(origin, "module", None) or origin.names[0].name
+            if library.partition(".")[0] not in CALM_LIBRARIES:
+                return False
+        elif origin and root not in seen and not is_calm(ast.walk(origin), file, seen | {root}):
+            return False
+    return True
 
 
 def called_name(call: ast.Call) -> str:

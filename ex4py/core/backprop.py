@@ -70,7 +70,9 @@ def sigmoid(z: np.ndarray) -> np.ndarray:
 
 def sigmoid_slope(a: np.ndarray) -> np.ndarray:
     """g′(z) = g(z) (1 - g(z)), from the a = g(z) that the forward pass has kept."""
-    return (1.0 - a) * a
+    slope = 1.0 - a
+    slope *= a
+    return slope
 
 
 def accumulate(delta: np.ndarray, a: np.ndarray) -> np.ndarray:
@@ -86,7 +88,8 @@ def cross_entropy(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, n
     # The lectures' formula is  -Y log(h) - (1 - Y) log(1 - h).  That is infinite once h rounds to
     # 0 or 1. Put in  log(h) = z - log(1 + e^z)  and  log(1 - h) = -log(1 + e^z),  and it becomes
     # log(1 + e^z) - Y z.  The first term could overflow, so write it  max(z, 0) + log(1 + e^-|z|).
-    costs = np.maximum(z, 0.0) - Y * z + np.log1p(np.exp(-abs(z)))  # log1p(x) = log(1 + x)
+    costs = np.maximum(z, 0.0) - Y * z
+    costs += np.log1p(np.exp(-abs(z)))  # log1p(x) = log(1 + x)
     return costs.sum(), h - Y
 
 

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class Dataset:
     summary: str = ""
 
 
+@lru_cache(maxsize=4096)
 def label_key(label: str) -> tuple[float, str]:
     """Labels with one key are one class: 1 and 1.0, Cat and cat. Numbers sort by their value."""
     try:
@@ -137,7 +139,7 @@ def for_predicting(
     spare = [k for k in spare if any(row[k].lower() not in MISSING for row in table.rows)]
     for k in spare if column is None else ():
         # The labels are the column that mostly holds the model's classes.
-        given = Counter(row[k] for row in table.rows if row[k].lower() not in MISSING)
+        given = Counter(cell for cell in table.column(k) if cell.lower() not in MISSING)
         if 2 * sum(n for cell, n in given.items() if label_key(cell) in known) > given.total():
             column = k
     if column is None and not by_name and not all(columns.is_useless(table, k) for k in spare):
@@ -163,7 +165,7 @@ def _dataset(table: Table, features: list[int], label: int | None) -> Dataset:
     )
     if label is None:
         return Dataset(X, None, summary=summary * bool(left_out))
-    labels = ["" if row[label].lower() in MISSING else row[label] for row in table.rows]
+    labels = ["" if cell.lower() in MISSING else cell for cell in table.column(label)]
     return Dataset(X, labels, summary=summary)
 
 
@@ -173,7 +175,7 @@ def _settle_first_row(table: Table, column: int, known: Container[tuple[float, s
     key = label_key(first[column])
     if table.header or key in known or len(table.rows) < 2:
         return
-    counts = Counter(label_key(row[column]) for row in table.rows)
+    counts = Counter(map(label_key, table.column(column)))
     others = [cell for k, cell in enumerate(first) if k != column and cell]
     counting = len(others) > 1 and any(
         others == [str(k) for k in range(start, start + len(others))] for start in (0, 1)

@@ -64,6 +64,9 @@ class Table:
         if not self.rows:
             raise ValueError("it has only comments. Save a MAT file or a table of numbers")
 
+    def column(self, k: int) -> list[str]:
+        return [row[k] for row in self.rows]
+
     def matrix(self) -> Any:
         for line, row in zip(self.lines, self.rows, strict=True):
             if self.separator == " " and not row[-1]:

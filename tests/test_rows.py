@@ -26,6 +26,13 @@ def test_any_table_that_csv_writes(table, separator):
     assert [[row[k] for k in range(len(row))] for row in found] == expected
 
 
+def test_a_row_of_units_is_named(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("a,b,c\nm,kg,\n1,2,3\n4,5,6\n")
+    with pytest.raises(ValueError, match="row 2, column 1 .a.: 'm' is not a number"):
+        ex4py.load(path)
+
+
 def test_a_quoted_cell_does_not_shift_the_columns():
     found = [row for _, row in rows.split(['"7,8",1,2\n', "x,3,4\n", '"",5,"6"\n'], ",")]
     assert rows.floats(found, [1, 2], ",").tolist() == [[1, 2], [3, 4], [5, 6]]

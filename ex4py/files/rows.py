@@ -8,12 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from ex4py.files import values
+
 SEPARATORS = "\t;,|"
 Row = Sequence[str]
 
 
 class Line(Row):
     """A row with no quotes and no empty last cell, which is split only as far as it is read."""
+
+    __slots__ = "separator", "text", "width"
 
     def __init__(self, text: str, separator: str) -> None:
         self.text, self.separator, self.width = text, separator, text.count(separator) + 1
@@ -25,6 +29,8 @@ class Line(Row):
         return map(str.strip, self.text.split(self.separator))
 
     def __getitem__(self, k: Any) -> Any:
+        if k == 0:  # which is asked of every row
+            return self.text.partition(self.separator)[0].strip()
         k = range(self.width)[k]
         if 2 * k < self.width:
             return self.text.split(self.separator, k + 1)[k].strip()
@@ -52,7 +58,8 @@ def split(lines: Sequence[str], separator: str) -> Iterator[tuple[int, Row]]:
             continue
         rest = chain([line], (later for _, later in numbered))  # a quoted cell may run on
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=separator != "\t")
-        row = list(map(str.strip, next(reader, [])))
+        with values.parsing():
+            row = list(map(str.strip, next(reader, [])))
         while row and not row[-1]:
             row.pop()
         if row:

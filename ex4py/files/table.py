@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -41,9 +42,9 @@ class Table:
         if b"\0" in data:
             raise ValueError(NOT_TEXT)
         self.path, self.separator = path, rows.find_separator(lines)
-        with values.parsing():
-            numbered = list(rows.split(lines, self.separator))
-        sample = [list(row) for _, row in numbered[:SAMPLE]]
+        numbered = rows.split(lines, self.separator)
+        start = list(islice(numbered, SAMPLE))
+        sample = [list(row) for _, row in start]
         widths = Counter(len(row) for row in sample if any(map(NUMBER.fullmatch, row)))
         if not widths:
             raise ValueError("it has no rows of numbers. Save a MAT file or a table of numbers")
@@ -52,7 +53,7 @@ class Table:
         self.width = len(self.header) if self.header else width
         self.lines: list[int] = []
         self.rows: list[Row] = []
-        for line, row in numbered[first:]:
+        for line, row in chain(start[first:], numbered):
             if _is_comment(row, width):
                 continue
             if (lacking := self.width - len(row)) < 0:
@@ -158,7 +159,8 @@ def _heading(sample: list[list[str]], width: int, has_mark: bool) -> tuple[list[
         if not comment and (recurs or numbers and (len(row) == width or 2 * numbers > len(row))):
             break
         names = [name.lstrip("#% ") for name in row if name not in ("#", "%") or has_mark]
-        if not numbers and (len(names) == width or has_mark and len(names) >= max(2, width - 1)):
+        is_nearly_full = has_mark and not header and len(names) >= max(2, width - 1)
+        if not numbers and (len(names) == width or is_nearly_full):
             header, first = names, k + 1
         elif header is None or comment:
             first = k + 1

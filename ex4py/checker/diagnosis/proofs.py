@@ -78,7 +78,7 @@ class Inquiry:
         with_lambda = [s for s in seen.order if names & s.reads]
         with_lambda += [later for s in with_lambda for later in seen.consumers(s)]
         is_alike = (seen.is_number(s) == seen.is_number(lead.statement) for s in with_lambda)
-        is_missing = not lead.edit and seen.is_known(lead.statement)
+        is_missing = bool(names) and not lead.edit and seen.is_known(lead.statement)
         return is_missing and self.trials.are_penalties(lead.gained) and not any(is_alike)
 
     def _at_once(self, lead: Mend) -> list[Mend]:

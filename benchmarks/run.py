@@ -161,10 +161,8 @@ if __name__ == "__main__":
     compileall.compile_dir(Path(ex4py.__file__).parent, quiet=1)  # as pip does when it installs
     ex4py.save(FOLDER / "digits.mat", X=X, y=y, params=PARAMS, Theta1=THETAS[0], Theta2=THETAS[1])
     (FOLDER / "reference").write_text(str(program.REFERENCE))
-    for blas in threadpool_info()[:1]:
-        print(
-            f"BLAS: {blas['internal_api']} {blas['version']}, {blas.get('architecture')} kernel\n"
-        )
-    print("| Task | ex4py | Others (**their time ÷ ours**) |\n|---|---|---|")
+    for blas in threadpool_info():  # NumPy and SciPy may each bring their own
+        print(f"BLAS: {blas['internal_api']} {blas['version']}, {blas.get('architecture')} kernel")
+    print("\n| Task | ex4py | Others (**their time ÷ ours**) |\n|---|---|---|")
     for section in sys.argv[1:] or sections:
         sections[section]()

@@ -26,6 +26,13 @@ def test_any_table_that_csv_writes(table, separator):
     assert [[row[k] for k in range(len(row))] for row in found] == expected
 
 
+@pytest.mark.parametrize("cell", ["1.5", "-3", "-0", "4294967296", "1e3", "inf"])
+def test_one_other_number_among_whole_ones_keeps_its_value(tmp_path, cell):
+    path = tmp_path / "table.csv"
+    path.write_text("7,255\n" * 700 + f"{cell},1\n")
+    assert ex4py.load(path).tobytes() == np.loadtxt(path, delimiter=",").tobytes()
+
+
 def test_a_row_of_units_is_named(tmp_path):
     path = tmp_path / "table.csv"
     path.write_text("a,b,c\nm,kg,\n1,2,3\n4,5,6\n")

@@ -2,7 +2,9 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -11,6 +13,7 @@ import numpy as np
 from ex4py.files import values
 
 SEPARATORS = "\t;,|"
+BLOCK = 500  # rows that are parsed at once
 Row = Sequence[str]
 
 
@@ -75,7 +78,13 @@ def text(row: Row, separator: str) -> str:
 
 def floats(rows: Sequence[Row], columns: Sequence[int], separator: str) -> np.ndarray:
     """Those columns, (rows, columns). A ValueError means that some cell is no plain number."""
-    lines = (text(row, separator) for row in rows)
-    return np.loadtxt(
-        lines, delimiter=separator, comments=None, usecols=columns, ndmin=2, max_rows=len(rows)
-    )
+    parse = partial(np.loadtxt, delimiter=separator, comments=None, usecols=columns, ndmin=2)
+    array = np.empty((len(rows), len(columns)))
+    for start in range(0, len(rows), BLOCK):
+        lines = [text(row, separator) for row in rows[start : start + BLOCK]]
+        try:  # Whole numbers, such as pixels, parse twice as fast.
+            with warnings.catch_warnings(action="error"):  # NumPy before 2.3 would round others
+                array[start : start + BLOCK] = parse(lines, np.uint32)
+        except ValueError:
+            array[start : start + BLOCK] = parse(lines)
+    return array

@@ -316,6 +316,7 @@ print(np.mean(pred == y))
         ([], "correct"),
         ([("axis=1) + 1", "axis=1)")], "wrong"),
         ([("axis=1) + 1", "axis=1)"), ("pred == y", "pred + 1 == y")], "correct"),
+        ([("axis=1) + 1", "axis=1)"), ("pred = ", "y = y.copy() - 1\npred = ")], "correct"),
         ([("y.ravel() - 1]", "y.ravel()]")], "error"),
         ([("y.ravel() - 1]", "y.ravel()]"), ('"].ravel()', '"].ravel() - 1')], "correct"),
     ],

@@ -40,9 +40,10 @@ def locate(grading: Grading, options: Options) -> None:
         for finding in report.findings
         for each in located.get(finding, [finding])
     ]
-    # Proved lines come in their own order, and all else keeps its place.
-    proved = iter(sorted((f for f in findings if f.proved), key=_order))
-    report.findings = [_hinted(next(proved) if f.proved else f) for f in findings]
+    # Lines that mend a fault come earliest first, and all else keeps its place.
+    mending = [f for f in findings if f.proved or f.others]
+    ordered = iter(sorted(mending, key=_order))
+    report.findings = [_hinted(next(ordered) if f in mending else f) for f in findings]
     if options.steps:
         main = (grading.attempts.get(term.name) for term in grading.exercise.tasks[0].results)
         for tried in _small(main):

@@ -88,7 +88,7 @@ def _has_to_count_from_1(values: Values) -> bool:
     """The cost takes labels from 1, and the script compares the same labels with these."""
     cost = {convention.name for convention in values.get("others", {}).get("nnCostFunction", ())}
     compared = rf"(\w+) *= *[\w.]*\b{values['name']}\(.*\)\n(?s:(?!\b\1\b).)*\(\1 *== *y\)"
-    shifted = r"(?m)^\s*y *(-=|= *y *- *1)|\by *\+ *1\b"
+    shifted = r"(?m)^\s*(\w+, *)?y *(-=|=.*(- *1\b|subtract|argmax|transform))|\by *\+ *1\b"
     is_plain = re.search(compared, values["text"]) and not re.search(shifted, values["text"])
     return "1-based" in cost and bool(is_plain)
 

@@ -32,6 +32,11 @@ class Probe:
     y: np.ndarray
     lambda_: float
 
+    @property
+    def is_large(self) -> bool:
+        """Whether it has the course's 5,000 examples, on which every call is slow."""
+        return len(self.X) > 1000
+
 
 class Role(NamedTuple):
     """What an argument may be for, and its usual names: first those that leave little doubt."""

@@ -32,8 +32,6 @@ class Line(Row):
         return map(str.strip, self.text.split(self.separator))
 
     def __getitem__(self, k: Any) -> Any:
-        if k == 0:  # which is asked of every row
-            return self.text.partition(self.separator)[0].strip()
         k = range(self.width)[k]
         if 2 * k < self.width:
             return self.text.split(self.separator, k + 1)[k].strip()

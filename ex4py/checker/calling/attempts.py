@@ -65,7 +65,7 @@ def _is_among(value: object, arguments: Any) -> bool:
     return any(np.array_equal(value, array) for array in arrays)  # type: ignore[arg-type]
 
 
-@dataclass
+@dataclass(eq=False)
 class Attempt:
     """A function's readings on some probes, and what explains each term.
 

@@ -121,7 +121,7 @@ class Search:
             self.tried.append(tried)
             self.is_anchored |= tried.is_anchored
             self.done = self.is_final(tried)
-            if tried.is_anchored and len(tried.probes[0].X) > 1000:
+            if tried.is_anchored and tried.probes[0].is_large:
                 return
 
     def is_final(self, tried: Attempt) -> bool:
@@ -186,7 +186,7 @@ class Search:
             whole = (
                 tried if tried.probes == tried.way.probes else attempt(tried.way, tried.way.probes)
             )
-            finalists.append(whole.judge(2 if len(whole.probes[0].X) > 1000 else MOST_MISTAKES))
+            finalists.append(whole.judge(2 if whole.probes[0].is_large else MOST_MISTAKES))
         if not finalists or all(finalist.crash for finalist in finalists):
             return self.likeliest_crash(finalists)
         best = max(finalists, key=lambda finalist: finalist.fit)
@@ -249,7 +249,7 @@ def _with_fewest_sizes(best: Attempt) -> Attempt:
     """Let go of each size that the code turns out not to take for granted."""
     for size in sorted(best.way.fixed):
         way = best.way._replace(fixed=best.way.fixed - {size})
-        freer = attempt(way, way.probes, 1 if len(way.probes[0].X) > 1000 else MOST_MISTAKES)
+        freer = attempt(way, way.probes, 1 if way.probes[0].is_large else MOST_MISTAKES)
         if freer.fit[:5] >= best.fit[:5]:
             freer.rivals = [rival._replace(fixed=way.fixed) for rival in best.rivals]
             best = freer

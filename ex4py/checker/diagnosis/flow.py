@@ -1,6 +1,7 @@
 """Which statements feed which, in one run of a learner's code."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from ex4py.checker.loading.statements import RESULT, Statement
 
@@ -10,11 +11,12 @@ class Flow:
 
     def __init__(self, statements: Sequence[Statement], order: list[Statement]) -> None:
         self.statements, self.order = statements, order
+        self.inputs = cache(self._inputs)  # nearly every question below comes down to this one
 
     def before(self, statement: Statement) -> list[Statement]:
         return self.order[: self.order.index(statement)] if statement in self.order else self.order
 
-    def inputs(self, statement: Statement) -> dict[str, Statement]:
+    def _inputs(self, statement: Statement) -> dict[str, Statement]:
         """For each variable that a statement reads, the one that last set it."""
         own = (s for s in self.before(statement) if s.function == statement.function)
         latest = {name: s for s in own for name in s.targets}

@@ -16,21 +16,21 @@ APART = Convention(
 
 def conventions(chosen: Mapping[str, Attempt]) -> Iterator[Convention]:
     """`chosen` has the attempt for each result of one task."""
-    shown = {id(tried): tried for tried in chosen.values() if any(tried.matches.values())}
-    for tried in shown.values():
+    shown = dict.fromkeys(tried for tried in chosen.values() if any(tried.matches.values()))
+    for tried in shown:
         if any(tried.matches.get(term.name) for term in tried.way.binding.task.results):
             yield from _of_form(tried)
         yield from tried.readings[0].conventions
         yield from _demands(tried)
         yield from _of_calling(tried)
-    if len({tried.way.binding.function for tried in shown.values()}) > 1:
+    if len({tried.way.binding.function for tried in shown}) > 1:
         yield APART
 
 
 def _of_form(tried: Attempt) -> Iterator[Convention]:
     """The choices that it was called with. Where another does as well, both are named."""
     way, binding, probes = tried.way, tried.way.binding, tried.probes[:1]
-    is_worth_trying = len(probes[0].X) < 1000 and len(binding.task.results) > 1
+    is_worth_trying = not probes[0].is_large and len(binding.task.results) > 1
     others = forms(binding) if is_worth_trying and not binding.program.octave else []
     own = attempt(way, probes, 1).matches if others else None
     for convention in way.form:

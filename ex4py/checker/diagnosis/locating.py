@@ -70,8 +70,8 @@ def _located(grading: Grading, options: Options) -> Iterator[tuple[Finding, list
 
 def _small(attempts: Iterable[Attempt | None]) -> list[Attempt]:
     """Each once, less those that work only at the course's sizes, where trials are too slow."""
-    unique = {id(tried): tried for tried in attempts if tried}
-    return [tried for tried in unique.values() if len(tried.way.probes[0].X) < 1000]
+    unique = dict.fromkeys(filter(None, attempts))
+    return [tried for tried in unique if not tried.way.probes[0].is_large]
 
 
 def _order(item: Blame | Finding) -> tuple[str, int, int]:

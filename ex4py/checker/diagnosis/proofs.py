@@ -134,7 +134,8 @@ class Inquiry:
             odd = [s for s in inputs if seen.grades[s] in (MINOR, UNKNOWN)]
             return self._causes()[:1] or [*self.failed[-1:], *odd] * bool(odd)
         if lead and not steps:
-            behind = [s for s in self.suspects if s in seen.upstream(lead.statement)]
+            upstream = seen.upstream(lead.statement)
+            behind = [s for s in self.suspects if s in upstream]
             return [*behind[: MOST_RIVALS - 1], lead.statement]
         used = [s for s in self.suspects if seen.consumers(s)]
         last = [s for s in seen.order if s.kind != "return"][-1:]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Recording(Flow):
     """One run on one probe. `raw` has each statement's values, each time that it ran."""
 
     def __init__(self, way: Way, statements: Sequence[Statement], probe: Probe) -> None:
-        self.way, self.probe = way, probe
+        self.way = way
         self.steps = way.binding.task.steps(probe)
         binding, values = way.binding, way.values(probe)
         self.arguments = binding.call(values).arguments
@@ -148,7 +149,7 @@ class Recording(Flow):
         }
         return min(gaps, key=gaps.__getitem__, default="")
 
-    @property
+    @cached_property
     def step_names(self) -> set[str]:
         """The steps that the code was seen to work out."""
         return {step.name for found in self.found.values() for _, step in found if step}

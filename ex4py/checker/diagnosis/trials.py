@@ -22,8 +22,8 @@ from ex4py.checker.task import Probe
 
 Piece = tuple[str, int]  # a term, and which of its pieces
 Answers = Callable[[Probe, Probe], Sequence[Any]]  # for `ex4py_answer()`, by probe and variant
-MOST_RIVALS = 47  # ways to call the function that are recorded
-MOST_WAYS = 6  # and that each edit is tried in
+MOST_RECORDED = 47  # of the other ways to call the function
+MOST_WAYS = 6  # that each edit is tried in
 
 
 class Mend(NamedTuple):
@@ -66,7 +66,8 @@ class Trials(ExitStack):
         self.ways = [tried.way]
         self._start()
         self._choose_ways()
-        self._start()
+        if self.ways[0] != tried.way:
+            self._choose_probe()
         self.right = set.intersection(*(self._run(self.ways[0], p).right for p in self.probes))
         self.wanted = self.pieces - self.right
 
@@ -91,10 +92,14 @@ class Trials(ExitStack):
             self._start()
 
     def _start(self) -> None:
-        """Forget all trials. The probe to study is the first on which something is wrong."""
+        """Forget all trials and recordings."""
         self.statements = statements(self.spans, self.program.octave)
         self._recording = cache(lambda way, probe: Recording(way, self.statements, probe))
         self.step, self.edit = cache(self._step), cache(self._edit)
+        self._choose_probe()
+
+    def _choose_probe(self) -> None:
+        """The probe to study is the first on which something is wrong."""
         wrong = (p for p in self.probes if not self.pieces <= self._run(self.ways[0], p).right)
         self.probe = next(wrong, self.probes[0])
         self._before = self._run(self.ways[0], self.probe)
@@ -103,7 +108,7 @@ class Trials(ExitStack):
         """Wrong results leave the conventions open. The values on the way to them do not."""
         scores: dict[Way, tuple[int, bool]] = {}
         first = self.tried.way
-        rivals = [] if self.program.octave else self.tried.rivals[:MOST_RIVALS]
+        rivals = [] if self.program.octave else self.tried.rivals[:MOST_RECORDED]
         for way in dict.fromkeys([first, *rivals]):
             if scores and self.is_late:
                 break

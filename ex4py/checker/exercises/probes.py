@@ -73,7 +73,7 @@ def networks(fixed: Fixed = frozenset(), hidden: bool = True) -> tuple[Probe, ..
         ]
         y = rng.permutation(np.arange(m) % K + 1)
         made.append(Probe(thetas, rng.uniform(-1, 1.5, (m, n)), y, lambda_))
-    return tuple(made[:2] if m > 1000 else made)
+    return tuple(made[:2] if made[0].is_large else made)
 
 
 def likely_sizes(words: set[str]) -> Sequence[Fixed]:

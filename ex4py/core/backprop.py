@@ -55,13 +55,13 @@ def regularise(
     for l in Theta:
         decay = lambda_ * Theta[l]  # the penalty's gradient, λΘ,
         decay[:, 0] = 0.0  # which spares the bias
-        penalty += float((decay * Theta[l]).sum()) / 2  # λ/2 Σ Θ² is half of λΘ .* Θ
+        penalty += float((decay * Theta[l]).sum()) / 2  # λ/2 Σ Θ² = ½ Σ decay .* Θ
         D[l] = (Delta[l] + decay) / float(m)
     return (float(cost) + penalty) / m, D
 
 
 def sigmoid(z: np.ndarray) -> np.ndarray:
-    """g(z) = 1 / (1 + np.exp(-z)), with each step written over the last, for speed."""
+    """g(z) = 1 / (1 + np.exp(-z)), in one array for speed: `out=a` stores a result in a."""
     a = -z
     np.exp(a, out=a)
     a += 1.0
@@ -77,8 +77,8 @@ def sigmoid_slope(a: np.ndarray) -> np.ndarray:
 
 def accumulate(delta: np.ndarray, a: np.ndarray) -> np.ndarray:
     """Δ = δ [1; a]ᵀ. The product adds up the examples, as the lectures' loop Δ := Δ + δ aᵀ does."""
-    Delta = np.empty((len(delta), 1 + len(a)), order="F")  # stored column by column
-    delta.sum(axis=1, out=Delta[:, 0])  # column 0 is δ times the bias unit, which is 1
+    Delta = np.empty((len(delta), 1 + len(a)), order="F")  # column by column, as it is unrolled
+    delta.sum(axis=1, out=Delta[:, 0])  # Δ's column 0 is Σ δ, as the bias unit is 1
     Delta[:, 1:] = delta @ a.T
     return Delta
 
@@ -88,6 +88,7 @@ def cross_entropy(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, n
     # The lectures' formula is  -Y log(h) - (1 - Y) log(1 - h).  That is infinite once h rounds to
     # 0 or 1. Put in  log(h) = z - log(1 + e^z)  and  log(1 - h) = -log(1 + e^z),  and it becomes
     # log(1 + e^z) - Y z.  The first term could overflow, so write it  max(z, 0) + log(1 + e^-|z|).
+    # That is the same, since for z > 0,  1 + e^z = e^z (1 + e^-z).
     costs = np.maximum(z, 0.0) - Y * z
     costs += np.log1p(np.exp(-abs(z)))  # log1p(x) = log(1 + x)
     return costs.sum(), h - Y
@@ -95,6 +96,7 @@ def cross_entropy(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, n
 
 def quadratic(z: np.ndarray, h: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]:
     """Another loss, which the exercise does not use: ½ Σ (h - Y)², and its δ."""
+    # δ = ∂cost/∂z, which has a factor g′(z). In the cross-entropy, that factor cancels.
     return ((h - Y) ** 2).sum() / 2, (h - Y) * sigmoid_slope(h)
 
 
